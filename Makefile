@@ -6,7 +6,7 @@ BIN := .venv/bin
 # A copy of the course, so that synthetic students never enter the real gradebook.
 demo: .venv/.staff
 	rm -rf demo
-	$(BIN)/python benchmarks/synthetic.py demo
+	$(BIN)/python tests/support/synthetic.py demo
 	$(BIN)/hingelab grade 02_svm demo/class --course demo
 
 test: .venv/.dev

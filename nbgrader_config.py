@@ -3,7 +3,7 @@ import sys
 c = get_config()  # noqa: F821
 
 try:
-    from hingelab.course.doors import use_hingelab
+    from hingelab.course.nbgrader.commands import use_hingelab
 
     use_hingelab(c, __file__)
 except Exception as error:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from commands import CORES, graded_cells, stock_course, stock_scores, timed, verdict
-from synthetic import copy_course, dumps, student, write_class
+from support.synthetic import copy_course, dumps, student, write_class
 
 
 def compare(folder: Path, assignment: str, size: int) -> bool:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from synthetic import ROOT, Notebook
+from support.synthetic import ROOT, Notebook
 
 CORES = len(os.sched_getaffinity(0))
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}

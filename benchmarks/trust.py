@@ -10,9 +10,9 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import hard_cases
 from commands import CORES, ENVIRONMENT, stock_course, stock_scores, timed
-from synthetic import copy_course
+from support import hard_cases
+from support.synthetic import copy_course
 
 
 def alone(template: Path, folder: Path, kind: str, name: str, stock: bool) -> tuple[object, object]:

@@ -12,10 +12,10 @@ import numpy as np
 
 from commands import CORES, timed, verdict
 from hingelab import check
-from hingelab.course.keymaking import mistakes, references
+from hingelab.course.authoring.keys import mistakes, references
 from hingelab.course.layout import Course
 from hingelab.sandbox import limits
-from synthetic import ROOT, Notebook, cell, copy_course, dumps, student, write_class
+from support.synthetic import ROOT, Notebook, cell, copy_course, dumps, student, write_class
 
 COURSE = Course.at(ROOT)
 FIRST = 10_000  # other students than the class benchmark's

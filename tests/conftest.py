@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from courses import Course
-from synthetic import copy_course, dumps, solved
+from support.courses import Course
+from support.synthetic import copy_course, dumps, solved
 
 
 @pytest.fixture(scope="session")

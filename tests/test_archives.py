@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hingelab import archives
 from hingelab.archives import File, list_files, unzip
 from hingelab.errors import UserError
-from lms_samples import write_zip
+from support.lms_samples import write_zip
 
 
 def contents(files):

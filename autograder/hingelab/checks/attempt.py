@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from hingelab.checks.evidence import first_failure
 from hingelab.checks.exercise import Case
+from hingelab.checks.failing_input import first_failure
 from hingelab.checks.key import Key, Signature, Values
-from hingelab.checks.readings import Finding, Reading, agree, flattened, read
+from hingelab.checks.responses import Finding, Reading, agree, flattened, read
 from hingelab.sandbox.calls import Caller
 
 FLOAT16_TOLERANCE = 1e-2

@@ -1,10 +1,10 @@
 """The key: what the reference and each mistake return on a seed's inputs. It holds no code."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 from hingelab.checks.exercise import Array, Case, Exercise
-from hingelab.checks.registry import exercises
 from hingelab.sandbox.wire import pack, unpack
 
 PRACTICE_SEED = 0
@@ -25,7 +25,7 @@ class Signature:
 
 @dataclass(frozen=True)
 class Key:
-    name: str
+    exercise: Exercise
     seed: int
     expected: list[Values]
     on_edges: list[Values]
@@ -34,8 +34,8 @@ class Key:
     explanations: dict[str, str]
 
     @property
-    def exercise(self) -> Exercise:
-        return exercises()[self.name]
+    def name(self) -> str:
+        return self.exercise.name
 
     @cached_property
     def cases(self) -> list[Case]:
@@ -51,11 +51,18 @@ Keys = dict[str, Key]
 
 
 def dump_keys(keys: Keys) -> bytes:
-    return pack([asdict(key) for key in keys.values()])
+    return pack(
+        [
+            {field.name: getattr(key, field.name) for field in fields(key)}
+            | {"exercise": key.name, "signatures": [vars(each) for each in key.signatures]}
+            for key in keys.values()
+        ]
+    )
 
 
-def load_keys(data: bytes) -> Keys:
-    return {
-        raw["name"]: Key(**raw | {"signatures": [Signature(**s) for s in raw["signatures"]]})
-        for raw in unpack(data)
-    }
+def load_keys(data: bytes, exercises: Mapping[str, Exercise]) -> Keys:
+    keys = {}
+    for raw in unpack(data):
+        name, signatures = raw["exercise"], [Signature(**each) for each in raw["signatures"]]
+        keys[name] = Key(**raw | {"exercise": exercises[name], "signatures": signatures})
+    return keys

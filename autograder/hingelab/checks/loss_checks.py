@@ -9,7 +9,7 @@ import numpy as np
 
 from hingelab.checks.attempt import Attempt, Failed
 from hingelab.checks.exercise import Array
-from hingelab.checks.readings import Finding, agree, read
+from hingelab.checks.responses import Finding, agree, read
 
 LOOSE = 1e-2  # float32 keeps about four decimals of a score near 1000
 

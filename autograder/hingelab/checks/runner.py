@@ -11,8 +11,7 @@ import pytest
 from hingelab.checks.attempt import Attempt, Failed
 from hingelab.checks.exercise import Check
 from hingelab.checks.key import Key
-from hingelab.checks.readings import Finding
-from hingelab.checks.registry import exercises
+from hingelab.checks.responses import Finding
 from hingelab.checks.standard import checks_of
 from hingelab.checks.verdicts import Verdict
 from hingelab.errors import GraderError
@@ -32,7 +31,7 @@ NOT_ATTEMPTED = "Replace the line `raise NotImplementedError()` with your code."
 def with_judge(job: Callable[[Judge], T]) -> T:
     """Run `job` inside a pytest session that no project's or user's configuration reaches."""
     plugin = _Judging(job)
-    modules = {check.test.__module__ for e in exercises().values() for check in checks_of(e)}
+    modules = {"hingelab.checks.standard", "hingelab.checks.loss_checks"}
     package = Path(__file__).parent
     options = ["-c", os.devnull, "--noconftest", "--assert=plain", f"--rootdir={package}"]
     options += [f"--confcutdir={package}", *(f"-pno:{name}" for name in UNUSED_PLUGINS)]

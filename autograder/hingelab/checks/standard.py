@@ -6,7 +6,7 @@ import numpy as np
 
 from hingelab.checks.attempt import Attempt, Failed
 from hingelab.checks.exercise import Check, Exercise
-from hingelab.checks.readings import Finding, agree
+from hingelab.checks.responses import Finding, agree
 from hingelab.sandbox.calls import UNCOUNTABLE
 
 

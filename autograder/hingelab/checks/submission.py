@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from posixpath import dirname
 
 from hingelab.archives import File, unzip
-from hingelab.checks.assignment import Assignment, identify
 from hingelab.checks.key import Keys
 from hingelab.checks.runner import Judge
 from hingelab.checks.verdicts import Result
 from hingelab.errors import UserError
+from hingelab.notebooks.assignment import Assignment, identify
+from hingelab.notebooks.cells import Cell, read_cells
 from hingelab.sandbox import limits
 from hingelab.sandbox.launcher import Launcher
-from hingelab.sandbox.notebooks import Cell, read_cells
+from hingelab.sandbox.loader import Program
 from hingelab.sandbox.session import Session
 
 MAX_ZIPS = 10
@@ -108,7 +109,7 @@ def helpers_beside(folder: str, files: Iterable[File]) -> dict[str, bytes]:
 def score(
     name: str, work: Work, assignment: Assignment, keys: Keys, launcher: Launcher, judge: Judge
 ) -> Result:
-    with Session(launcher, assignment.program(work.cells), work.helpers) as session:
+    with Session(launcher, Program.of(assignment, work.cells), work.helpers) as session:
         verdicts = [
             judge(keys[exercise], session.function(exercise), points)
             for exercise, points in assignment.points.items()

@@ -7,6 +7,17 @@ from typing import Any, Literal
 
 
 @dataclass(frozen=True)
+class Place:
+    """A line of the student's that the tutor points to."""
+
+    line: int
+    """From 1, in the `.py` file or within the notebook's cell."""
+    text: str
+    cell: str = ""
+    """The id of that cell."""
+
+
+@dataclass(frozen=True)
 class Verdict:
     """On one exercise."""
 
@@ -19,6 +30,8 @@ class Verdict:
     """Each is a diagnosis, which may be empty, and a text."""
     checks: dict[str, bool | None] = field(default_factory=dict)
     """Whether each passed; None if it could not be tried until something else is mended."""
+    places: list[Place] = field(default_factory=list)
+    """The likeliest first. They are added after the score is fixed."""
 
     @property
     def mark(self) -> str:
@@ -85,7 +98,10 @@ class Result:
     @classmethod
     def from_json(cls, raw: Mapping[str, Any]) -> "Result":
         verdicts = [
-            Verdict(**{key: value for key, value in each.items() if key != "message"})
+            Verdict(
+                **{key: value for key, value in each.items() if key not in ("message", "places")},
+                places=[Place(**place) for place in each.get("places", [])],
+            )
             for each in raw["exercises"]
         ]
         return cls(

@@ -4,12 +4,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from hingelab.checks.assignment import Assignment
 from hingelab.errors import UserError
+from hingelab.notebooks.assignment import Assignment
+from hingelab.notebooks.shipped import assignments_in
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Course:
     def assignment_ids(self) -> list[str]:
         notebooks = (self.root / "source").glob("*/*.ipynb")
         return sorted(path.stem for path in notebooks if path.stem == path.parent.name)
+
+    @cached_property
+    def released_assignments(self) -> dict[str, Assignment]:
+        return assignments_in(self.root / "assignments")
 
     def require(self, assignment_id: str) -> None:
         if assignment_id not in (known := self.assignment_ids()):
@@ -85,13 +91,6 @@ class Course:
 
     def report(self, assignment_id: str) -> Path:
         return self.root / "reports" / f"{assignment_id}.html"
-
-    @property
-    def package(self) -> Path:
-        package = self.root / "autograder" / "hingelab"
-        if not package.is_dir():
-            raise UserError(f"This needs the whole course repository, but {package} is missing.")
-        return package
 
     @property
     def gradebook(self) -> Path:

@@ -86,7 +86,7 @@ def _start(folder: Path, *arguments: object, **options: Any) -> "subprocess.Pope
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
     }
-    command = [sys.executable, "-m", "hingelab.sandbox.server", *map(str, arguments)]
+    command = [sys.executable, "-m", "hingelab.sandbox.child.server", *map(str, arguments)]
     streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     # Its own session, so that Ctrl-C cannot look like a crash of the student's code.
     return subprocess.Popen(

@@ -1,12 +1,14 @@
 """Runs what is graded in a notebook, a statement at a time, and hands out its functions."""
 
 import runpy
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hingelab.notebooks.assignment import Assignment
+from hingelab.notebooks.cells import Cell
 from hingelab.sandbox.calls import TooMuchOutput, describe, silenced
 from hingelab.sandbox.statements import Statement, rejoined, statements_of
 
@@ -23,6 +25,19 @@ class Program:
     demonstrations: Sequence[int] = ()
     """Positions in `cells` of the course's demonstrations, edited or not."""
     module_name: str = "__main__"
+
+    @classmethod
+    def of(cls, assignment: Assignment, cells: Iterable[Cell]) -> "Program":
+        """What to run of a submission's cells."""
+        code = [cell for cell in cells if assignment.is_code(cell)]
+        demonstrations = {c.id for c in assignment.cells if c.kind == "code" and not c.grading}
+        return cls(
+            cells=[cell.source for cell in code],
+            wanted=list(assignment.points),
+            setup=assignment.setup,
+            course_cells=assignment.code,
+            demonstrations=[i for i, cell in enumerate(code) if cell.id in demonstrations],
+        )
 
 
 class Loaded:

@@ -5,14 +5,16 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from hingelab.archives import File, list_files
-from hingelab.checks.assignment import identify, practice_assignments, practice_keys
+from hingelab.checks.folder import practice_keys
 from hingelab.checks.runner import Judge, with_judge
 from hingelab.checks.submission import Work, find_work, helpers_beside, read_notebook, score
 from hingelab.checks.verdicts import Result
 from hingelab.errors import GraderError, UserError
+from hingelab.notebooks.assignment import identify
+from hingelab.notebooks.cells import Cell, within_code_limit
+from hingelab.notebooks.shipped import shipped_assignments
 from hingelab.sandbox.launcher import Launcher, launcher
 from hingelab.sandbox.loader import Program
-from hingelab.sandbox.notebooks import Cell, within_code_limit
 from hingelab.sandbox.session import Session
 
 
@@ -21,7 +23,7 @@ def check_paths(paths: Sequence[Path]) -> list[Result]:
     files = [file for path in paths for file in _expanded(path)]
     notebooks = any(file.suffix.lower() != ".py" for file in files)
     # Any set-up cell imports the slow libraries, which a .py file does not need.
-    setup = next((each.setup for each in practice_assignments().values() if notebooks), "")
+    setup = next((each.setup for each in shipped_assignments().values() if notebooks), "")
     with launcher("if_possible", setup) as started:
         return with_judge(lambda judge: [_check(file, started, judge) for file in files])
 
@@ -45,11 +47,11 @@ def _is_coursework(file: File) -> bool:
         cells = _module_cells(file) if is_module else read_notebook(file)
     except UserError:
         return not is_module  # a broken notebook is worth reporting
-    return identify(cells, practice_assignments().values()) is not None
+    return identify(cells, shipped_assignments().values()) is not None
 
 
 def _check(path: Path, started: Launcher, judge: Judge) -> Result:
-    assignments = practice_assignments().values()
+    assignments = shipped_assignments().values()
     try:
         if path.is_dir():
             raise UserError(f"{path} holds none of the course's notebooks.")
@@ -62,7 +64,7 @@ def _check(path: Path, started: Launcher, judge: Judge) -> Result:
             raise UserError(f"{path.name} has none of the course's exercises.")
         zipped = path.suffix.lower() == ".zip"
         work = find_work(files, assignment, assignments) if zipped else Work(cells, _helpers(path))
-        return score(str(path), work, assignment, practice_keys(assignment.id), started, judge)
+        return score(str(path), work, assignment, practice_keys(assignment), started, judge)
     except UserError as error:
         return Result(str(path), "unreadable", message=str(error))
     except GraderError as error:
@@ -70,12 +72,12 @@ def _check(path: Path, started: Launcher, judge: Judge) -> Result:
 
 
 def _check_module(path: Path, file: File, started: Launcher, judge: Judge) -> Result:
-    owners = {name: each for each in practice_assignments().values() for name in each.points}
+    owners = {name: each for each in shipped_assignments().values() for name in each.points}
     program = Program([_module_cells(file)[0].source], list(owners), module_name=path.stem)
     with Session(started, program, _helpers(path)) as session:
         verdicts = [
             judge(
-                practice_keys(owners[name].id)[name],
+                practice_keys(owners[name])[name],
                 session.function(name),
                 owners[name].points[name],
             )

@@ -12,14 +12,15 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from hingelab.checks.assignment import Assignment, practice_assignments, practice_keys
-from hingelab.checks.registry import exercises
+from hingelab.checks.folder import exercises_of, practice_keys
 from hingelab.checks.runner import with_judge
 from hingelab.checks.verdicts import Result
 from hingelab.errors import UserError
+from hingelab.notebooks.assignment import Assignment
+from hingelab.notebooks.cells import read_cells
+from hingelab.notebooks.shipped import shipped_assignments
 from hingelab.sandbox.calls import live
-from hingelab.sandbox.loader import Loaded
-from hingelab.sandbox.notebooks import read_cells
+from hingelab.sandbox.loader import Loaded, Program
 from hingelab.student.display import verdict_html
 from hingelab.student.files import check_paths
 
@@ -31,7 +32,7 @@ def check(function: Function) -> float:
     """Check an exercise and show the result. Returns the points, for nbgrader to read."""
     name = _name_of(function)
     assignment = _assignment_with(name)
-    key, points = practice_keys(assignment.id)[name], assignment.points[name]
+    key, points = practice_keys(assignment)[name], assignment.points[name]
     verdict = with_judge(lambda judge: judge(key, live(function), points))
     if get_ipython():
         display({"text/html": verdict_html(verdict), "text/plain": verdict.as_text()}, raw=True)
@@ -43,8 +44,7 @@ def check(function: Function) -> float:
 def hint(function: Function) -> None:
     """Show an exercise's hints, one more at each call."""
     name = _name_of(function)
-    _assignment_with(name)
-    hints = exercises()[name].hints
+    hints = exercises_of(_assignment_with(name))[name].hints
     _hints_given[name] += 1
     for number, text in enumerate(hints[: _hints_given[name]], 1):
         print(fill(f"Hint {number} of {len(hints)}: {text}", 92, subsequent_indent="    "))
@@ -54,7 +54,7 @@ def hint(function: Function) -> None:
 
 def progress() -> None:
     """Show the score of each saved notebook of the course, and what to do next."""
-    assignments = practice_assignments()
+    assignments = shipped_assignments()
     saved = {name: path for name in assignments if (path := _saved_notebook(name))}
     results = dict(zip(saved, check_paths(list(saved.values())), strict=True))
     total, steps = 0.0, []
@@ -77,12 +77,12 @@ def my_function(name: str) -> Function:
     advice = f"pass the check of {name} in {assignment.id} and save that notebook"
     if path := _saved_notebook(assignment.id):
         with suppress(UserError):
-            program = assignment.program(read_cells(path.read_bytes()))
+            program = Program.of(assignment, read_cells(path.read_bytes()))
             loaded = Loaded(replace(program, wanted=[name]))
             sys.path.append(str(path.parent))  # for helper files beside it
             loaded.run()
             function: Function = loaded.namespace.get(name, lambda *_: None)
-            key = practice_keys(assignment.id)[name]
+            key = practice_keys(assignment)[name]
             checks = with_judge(lambda judge: judge(key, live(function), 1)).checks
             # Training with a wrong loss would teach the wrong lesson; a slow one is still right.
             if all(checks.get(part) for part in key.exercise.parts):
@@ -99,8 +99,9 @@ def _saved_notebook(assignment_id: str) -> Path | None:
 def _name_of(function: Function) -> str:
     """The name in the caller's `check(name)`: an alias or a decorator changes `__name__`."""
     caller = sys._getframe(2)
+    known = {name for each in shipped_assignments().values() for name in each.points}
     for name in caller.f_code.co_names:
-        if name in exercises() and caller.f_globals.get(name) is function:
+        if name in known and caller.f_globals.get(name) is function:
             return name
     if not callable(function):
         raise TypeError("pass the function itself, without calling it: check(svm_loss_naive)")
@@ -108,7 +109,7 @@ def _name_of(function: Function) -> str:
 
 
 def _assignment_with(name: str) -> Assignment:
-    for assignment in practice_assignments().values():
+    for assignment in shipped_assignments().values():
         if name in assignment.points:
             return assignment
     raise ValueError(f"{name} is not an exercise of this course. Keep the name that its stub has.")

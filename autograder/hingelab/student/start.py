@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from hingelab.checks.assignment import PRACTICE
+from hingelab.notebooks.shipped import shipped_assignments
 
 
 def copy_notebooks(folder: Path) -> Iterator[tuple[Path, bool]]:
     """Yield each notebook's path, and whether it is new. Existing work is never touched."""
-    for notebook in sorted(PRACTICE.glob("*.ipynb")):
+    for notebook in (each.folder / f"{each.id}.ipynb" for each in shipped_assignments().values()):
         target = folder / notebook.stem / notebook.name
         target.parent.mkdir(parents=True, exist_ok=True)
         try:

@@ -1,1 +1,0 @@
-"""One file of checks for each assignment. Each lists its `EXERCISES`."""

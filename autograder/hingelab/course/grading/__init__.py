@@ -1,0 +1,1 @@
+"""Stores submissions, grades them, and adds up the totals."""

@@ -1,0 +1,1 @@
+"""The marking desk and its rubrics."""

@@ -1,0 +1,1 @@
+"""All that depends on nbgrader's internals or tables."""

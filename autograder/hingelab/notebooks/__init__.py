@@ -1,0 +1,1 @@
+"""What a notebook holds. Nothing here runs it."""

@@ -1,0 +1,69 @@
+"""Reads a notebook's cells, however it was saved. nbformat would refuse most damaged files."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from hingelab.errors import UserError
+
+MAX_CODE = 2**20
+MAX_CELLS = 5_000
+
+
+@dataclass(frozen=True)
+class Cell:
+    kind: str
+    source: str
+    id: str = ""
+    """nbgrader's id for the cell, or else Jupyter's."""
+    grading: dict[str, Any] = field(default_factory=dict)
+    """nbgrader's metadata. Trusted only in the course's own notebooks."""
+    attachments: dict[str, Any] = field(default_factory=dict)
+
+
+def read_cells(data: bytes) -> list[Cell]:
+    if not data.strip():
+        raise UserError("the file is empty")
+    if data.startswith(b"%PDF"):
+        raise UserError("it is a PDF, not a notebook")
+    try:
+        document = json.loads(data)
+    except ValueError as error:
+        raise UserError(f"it is not valid JSON, as a notebook must be ({error})") from None
+    except RecursionError:
+        raise UserError("its JSON is nested too deeply for a notebook") from None
+    cells = _mapping(document).get("cells")
+    if not isinstance(cells, list):
+        raise UserError("it is JSON, but has no list of cells as a notebook (format 4) has")
+    if len(cells) > MAX_CELLS:
+        raise UserError(f"it has more than the limit of {MAX_CELLS:,} cells")
+    return within_code_limit([_cell(_mapping(cell)) for cell in cells])
+
+
+def within_code_limit(cells: list[Cell]) -> list[Cell]:
+    if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE:
+        raise UserError(f"its code is past the size limit of {MAX_CODE // 2**20} MB")
+    return cells
+
+
+def _cell(raw: dict[str, Any]) -> Cell:
+    metadata = _mapping(raw.get("metadata"))
+    grading = _mapping(metadata.get("nbgrader"))
+    return Cell(
+        kind=_text(raw.get("cell_type")) or "code",
+        source=_text(raw.get("source")),
+        id=_text(grading.get("grade_id") or raw.get("id") or metadata.get("id")),
+        grading=grading,
+        attachments=_mapping(raw.get("attachments")),
+    )
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(value: Any) -> str:
+    lines = value if isinstance(value, list) else [value]
+    text = "".join(line for line in lines if isinstance(line, str))
+    # JSON can spell half a surrogate pair, which nothing later could encode.
+    return text.encode(errors="replace").decode().replace("\r\n", "\n")

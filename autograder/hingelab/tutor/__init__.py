@@ -1,0 +1,1 @@
+"""Finds where a wrong function goes wrong. It never changes a score."""

@@ -1,0 +1,165 @@
+"""Inputs and hints for 05_training. Small stand-ins take the place of real losses and models."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import RandomState
+
+from hingelab.checks.exercise import Array, Case, Exercise, normal
+
+
+def quadratic_loss(W: Array, X: Array, y: Array, reg: float) -> tuple[float, Array]:
+    """Least squares against one-hot labels: smooth, so that rounding cannot change a path."""
+    errors = X @ W - np.equal.outer(y, np.arange(W.shape[1]))
+    loss = np.sum(errors**2) / (2 * len(X)) + reg * np.sum(W**2)
+    return float(loss), X.T @ errors / len(X) + 2 * reg * W
+
+
+def pretend_training(W: Array, rate: float, reg: float) -> Array:
+    """Keeps a trace of the weights that it started from, and of both settings."""
+    return 0.5 * W + rate - reg
+
+
+def pretend_accuracy(W: Array) -> float:
+    """Rises with the weights' mean, so trials tie only if `rate - reg` does."""
+    return float(0.5 + np.arctan(np.mean(W)) / np.pi)
+
+
+def pretend_evaluation(X_fit: Array, y_fit: Array, X_held: Array, y_held: Array) -> float:
+    """Depends on which examples are on each side, and not on their order."""
+    w = np.transpose(X_fit) @ y_fit / len(y_fit)
+    return float(1 / (1 + np.mean(np.abs(X_held @ w - y_held))))
+
+
+def descent_case(rng: RandomState, steps: int, batch_size: int) -> Case:
+    return {
+        "loss": quadratic_loss,
+        "W": normal(rng, 2, 3),
+        "X": normal(rng, 7, 2),
+        "y": rng.permutation(np.arange(7, dtype=np.int64) % 3),
+        "reg": round(rng.uniform(0.2, 0.6), 2),
+        "batches": np.array([rng.permutation(7)[:batch_size] for _ in range(steps)], np.int64),
+        "rates": rng.permutation([0.1, 0.15, 0.2, 0.25, 0.3, 0.35])[:steps],
+    }
+
+
+def search_case(W: Array, rates: list[float], regs: list[float]) -> Case:
+    stand_ins = {"train": pretend_training, "score": pretend_accuracy}
+    return {**stand_ins, "W": W, "rates": rates, "regs": regs}
+
+
+def draw_searches(rng: RandomState) -> Iterator[Case]:
+    # The regs span less than the gap between two rates, so no two trials tie.
+    rates = rng.permutation([0.5, 1.0, 1.5, 2.0]).tolist()
+    regs = rng.permutation([0.0, 0.1, 0.2, 0.3, 0.4]).tolist()
+    yield search_case(normal(rng, 4, 5), rates[:2], regs[:3])
+    yield search_case(normal(rng, 2, 4), rates[1:], regs[-1:])
+
+
+def folds_case(rng: RandomState, folds: Array) -> Case:
+    return {
+        "evaluate": pretend_evaluation,
+        "X": normal(rng, len(folds), 2),
+        "y": rng.permutation(np.arange(len(folds), dtype=np.int64) % 3),
+        "folds": folds.astype(np.int64),
+    }
+
+
+def labels_case(y_true: Array | list[int], y_predicted: Array | list[int], classes: int) -> Case:
+    return {
+        "y_true": np.array(y_true, dtype=np.int64),
+        "y_predicted": np.array(y_predicted, dtype=np.int64),
+        "num_classes": classes,
+    }
+
+
+EXERCISES = [
+    Exercise(
+        name="largest_stable_rate",
+        hints=[
+            "Write one step for a single weight w, with the gradient of λw² put in.",
+            "The new w is the old w times a factor. Many steps raise that factor to a power.",
+            "The powers die away while the factor lies between -1 and 1. A larger rate lowers "
+            "the factor: solve for the rate that takes it to the lower end.",
+        ],
+        examples=[{"reg": 0.25}, {"reg": 0.1}, {"reg": 4.0}],
+        draw=lambda rng: [{"reg": round(rng.uniform(0.05, 0.9), 2)} for _ in range(2)],
+        conceal=True,
+    ),
+    Exercise(
+        name="decaying_rates",
+        hints=[
+            "Work out the four rates for a first rate of 0.8 by hand. How far apart are they?",
+            "Steps are numbered from 0, so the first rate is whole and the last is above zero.",
+            "Make an array of the step numbers, turn it into the share of the run that is still "
+            "to come, and scale that by the first rate.",
+        ],
+        examples=[{"first_rate": 0.8, "steps": 4}, {"first_rate": 3.0, "steps": 5}],
+        draw=lambda rng: [
+            {"first_rate": round(rng.uniform(0.2, 5), 2), "steps": int(rng.randint(2, 12))}
+            for _ in range(2)
+        ],
+    ),
+    Exercise(
+        name="minibatch_descent",
+        hints=[
+            "Loop over the steps. Each has its own row of `batches` and its own entry of `rates`.",
+            "A row of `batches` holds row numbers. Index both X and y with it, so that every "
+            "example keeps its label.",
+            "In each step: call `loss` on the current weights and the batch, note the loss, then "
+            "move the weights against the gradient. `-=` would change the caller's array, so "
+            "make a new one or start from a copy.",
+        ],
+        examples=[descent_case(RandomState(1), 2, 4), descent_case(RandomState(2), 4, 5)],
+        draw=lambda rng: [descent_case(rng, 5, 4), descent_case(rng, 6, 1)],
+        returns=("W", "losses"),
+    ),
+    Exercise(
+        name="grid_search",
+        hints=[
+            "Use one loop inside another: rates for the rows, regs for the columns.",
+            "Give the trained weights a name of their own, so that W is still the starting point "
+            "when the next trial begins.",
+            "In each trial: train, score the trained weights, and write the score in the table. "
+            "Remember the highest score so far together with the weights that earned it.",
+        ],
+        examples=[
+            search_case(np.array([[0.4, -0.8, 0.1, 0.7]]), [2.0, 0.5], [0.3, 0.0, 0.1]),
+            search_case(normal(RandomState(3), 4, 1), [0.5, 1.5, 1.0], [0.1, 0.4]),
+        ],
+        draw=draw_searches,
+        returns=("table", "best_W"),
+    ),
+    Exercise(
+        name="cross_validate",
+        hints=[
+            "There is one round for each fold, and the largest entry of `folds` tells how many.",
+            "Comparing `folds` with the round's number gives a mask of the held-out examples. "
+            "`~` turns a mask into its opposite.",
+            "In each round, pass `evaluate` the rows and labels outside the mask, then those "
+            "inside it. Collect what it returns, without averaging.",
+        ],
+        examples=[
+            folds_case(RandomState(4), np.array([0, 1, 2, 0, 1, 2, 0])),
+            folds_case(RandomState(5), np.array([3, 0, 1, 1, 2, 0, 3, 2, 1])),
+        ],
+        draw=lambda rng: [folds_case(rng, rng.permutation(11) % count) for count in (3, 5)],
+    ),
+    Exercise(
+        name="count_confusions",
+        hints=[
+            "Start from a square table of zeros, with a row and a column for every class.",
+            "Each example adds 1 to exactly one entry, whether its prediction is right or wrong.",
+            "Walk through the true and predicted labels together. The true label picks the row, "
+            "and the predicted label picks the column.",
+        ],
+        examples=[
+            labels_case([0, 0, 0, 1, 1, 2], [0, 1, 1, 1, 1, 0], 3),
+            labels_case([2, 0, 2, 2, 1], [1, 0, 2, 1, 1], 4),
+        ],
+        draw=lambda rng: [
+            labels_case(rng.randint(classes, size=13), rng.randint(classes, size=13), classes)
+            for classes in (2, 5)
+        ],
+    ),
+]

@@ -1,0 +1,190 @@
+"""Written answers and functions are found again, whatever happened to their cells."""
+
+import time
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hingelab.notebooks.answers import LONGEST, PLACEHOLDER, exercise_code, written_answers
+from hingelab.notebooks.cells import Cell
+from hingelab.notebooks.shipped import shipped_assignments
+
+SVM = shipped_assignments()["02_svm"]
+FIRST, SECOND = SVM.written_points
+ANSWER = "The two probes straddle the kink.\n\nSo we see an average of two slopes."
+
+
+def position(cells, cell_id):
+    return next(n for n, cell in enumerate(cells) if cell.id == cell_id)
+
+
+def typed(text, where="answer", assignment=SVM, name=FIRST):
+    cells = list(assignment.cells)
+    at = position(cells, name)
+    if where == "answer":
+        cells[at] = replace(cells[at], source=cells[at].source.replace(PLACEHOLDER, text))
+    elif where == "over the heading":
+        cells[at] = replace(cells[at], source=text)
+    elif where in ("question", "next cell"):
+        at += -1 if where == "question" else 1
+        cells[at] = replace(cells[at], source=f"{cells[at].source} {text}")
+    else:
+        kind, place = where.split(" ", 1)
+        at = {"before": at, "after": at + 1, "at the end": len(cells)}[place]
+        cells.insert(at, Cell(kind, text, "added"))
+    return cells
+
+
+def stripped(cells):
+    return [Cell(cell.kind, cell.source) for cell in cells]
+
+
+def split(cells, at):
+    halves = cells[at].source.partition("\n\n")[::2]
+    head, tail = replace(cells[at], source=halves[0]), Cell(cells[at].kind, halves[1])
+    return [*cells[:at], head, tail, *cells[at + 1 :]]
+
+
+def merged(cells, at):
+    source = "\n\n".join(cell.source for cell in cells[at : at + 2])
+    return [*cells[:at], replace(cells[at], source=source), *cells[at + 2 :]]
+
+
+def duplicated(cells, at):
+    return [*cells[: at + 1], *cells[at:]]
+
+
+NEAR = ["answer", "question", "markdown before", "markdown after", "code after", "raw after"]
+FAR = ["over the heading", "next cell", "markdown at the end", "code at the end"]
+
+
+@pytest.mark.parametrize("assignment", shipped_assignments().values(), ids=lambda each: each.id)
+def test_an_answer_near_its_question_is_read_exactly(assignment):
+    for name in assignment.written_points:
+        for where in NEAR:
+            cells = typed(ANSWER, where, assignment, name)
+            for saved in (cells, stripped(cells)):
+                answers = written_answers(assignment, saved)
+                assert answers.pop(name).text == ANSWER, where
+                assert not any(other.text for other in answers.values())
+
+
+@pytest.mark.parametrize("assignment", shipped_assignments().values(), ids=lambda each: each.id)
+def test_an_untouched_answer_is_certainly_blank(assignment):
+    worked = [
+        replace(cell, source=cell.source.replace("raise NotI", "1  # this is all my own work"))
+        if cell.kind == "code"
+        else cell
+        for cell in assignment.cells
+    ]
+    scratch = [*worked, Cell("code", "print(W.shape)"), Cell("code", ""), Cell("markdown", " ")]
+    for cells in (assignment.cells, stripped(scratch), scratch[::-1]):
+        for answer in written_answers(assignment, cells).values():
+            assert (answer.text, answer.found) == ("", True)
+
+
+def test_one_answer_does_not_put_the_other_in_doubt():
+    other = written_answers(SVM, typed(ANSWER))[SECOND]
+    assert (other.text, other.found) == ("", True)
+
+
+@pytest.mark.parametrize("damage", [split, merged, duplicated])
+@pytest.mark.parametrize("offset", [-1, 0])
+def test_splitting_merging_or_duplicating_keeps_the_words(damage, offset):
+    cells = damage(typed(ANSWER), position(SVM.cells, FIRST) + offset)
+    for saved in (cells, stripped(cells)):
+        text = written_answers(SVM, saved)[FIRST].text
+        assert text.endswith(ANSWER) and len(text) < len(ANSWER) + 50  # at most a heading more
+
+
+def test_a_formula_copied_from_the_lesson_stays_in_the_answer():
+    lines = SVM.cells[position(SVM.cells, "objective")].source.split("\n")
+    formula = max(lines, key=len)
+    assert written_answers(SVM, typed(formula))[FIRST].text == formula.strip()
+
+
+@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@given(
+    st.sampled_from([ANSWER, "0.6", "# it's the kink", "两个探测点在折点两侧"]),
+    st.sampled_from(NEAR + FAR),
+    st.lists(st.tuples(st.sampled_from([split, merged, duplicated]), st.integers(-2, 1))),
+    st.booleans(),
+    st.none() | st.randoms(use_true_random=True),
+)
+def test_an_answer_never_silently_scores_zero(text, where, damages, strip, shuffler):
+    cells, at = typed(text, where), position(SVM.cells, FIRST)
+    for damage, offset in damages[:3]:
+        cells = damage(cells, at + offset)
+    cells = stripped(cells) if strip else cells
+    if shuffler:
+        shuffler.shuffle(cells)
+    answer = written_answers(SVM, cells)[FIRST]
+    assert answer.text or not answer.found
+    if where == "answer" and not damages:
+        assert text in answer.text
+
+
+def test_pictures_are_kept_and_another_picture_is_another_answer():
+    def attached(kind, data):
+        cells = typed("![](attachment:a)")
+        at = position(cells, FIRST)
+        cells[at] = replace(cells[at], attachments={"a": {kind: data}, "damaged": 3})
+        return written_answers(SVM, cells)[FIRST]
+
+    assert attached("image/png", "AAAA\n").pictures == ["data:image/png;base64,AAAA"]
+    assert attached("image/png", "AAAA").text != attached("image/png", "BBBB").text
+    assert attached("image/svg+xml", "AAAA").pictures == []
+    address = "data:image/jpeg;base64," + "A" * 100_000
+    inline = written_answers(SVM, typed(f"![]({address}) and so on"))[FIRST]
+    assert inline.pictures == [address] and "and so on" in inline.text
+
+
+def test_a_change_past_the_cut_is_still_a_change():
+    one, two = (written_answers(SVM, typed("x" * 2 * LONGEST + end))[FIRST].text for end in "ab")
+    assert one != two and len(one) < LONGEST + 100
+
+
+@pytest.mark.parametrize("unit", ["*", "\n", "data:image/png;base64"])
+def test_a_50_mb_cell_is_read_quickly(unit):
+    cells = typed("so " + unit * (50_000_000 // len(unit)) + " there")
+    start = time.process_time()
+    assert written_answers(SVM, cells)[FIRST].text.startswith("so")
+    assert time.process_time() - start < 10
+
+
+def test_time_is_linear_in_the_number_of_cells():
+    def seconds(count):
+        cells, at = list(SVM.cells), position(SVM.cells, FIRST) + 1
+        cells[at:at] = [Cell("code", f"svm_loss_naive_{n} = f({n})") for n in range(count)]
+        start = time.process_time()
+        assert written_answers(SVM, cells)[FIRST].text
+        assert not exercise_code(SVM, cells)
+        return time.process_time() - start
+
+    assert seconds(5_000) < 30 * seconds(500)  # 100 times if it were quadratic
+
+
+OWN = '''def half(x):
+    return x / 2
+
+
+def squared_hinge_tie(v):
+    """A docstring that reaches
+the margin."""
+    return half(v)'''
+
+
+def test_the_students_function_is_shown_rather_than_a_stub_or_a_call():
+    call = Cell("code", "squared_hinge_tie(3)\n\nprint(1)\n")
+    cells = [*SVM.cells, Cell("code", OWN), call, *SVM.cells]
+    assert exercise_code(SVM, cells) == {"squared_hinge_tie": (1, OWN)}
+
+
+def test_merged_functions_keep_their_line_numbers():
+    second = "car_room_to_fall = lambda: (\n    1.9\n)"
+    assert exercise_code(SVM, [Cell("code", f"{OWN}\n\n{second}\n")]) == {
+        "squared_hinge_tie": (1, OWN),
+        "car_room_to_fall": (10, second),
+    }

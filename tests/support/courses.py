@@ -1,0 +1,56 @@
+"""Drives a copy of the course through the real commands."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.synthetic import write_class
+
+BIN = Path(sys.executable).parent
+ENVIRONMENT = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+
+
+def run(*command, status=0, **options):
+    options = {"env": ENVIRONMENT, "capture_output": True, "text": True, "timeout": 200} | options
+    done = subprocess.run([str(word) for word in command], check=False, **options)
+    assert status is None or done.returncode == status, f"{done.stdout}\n{done.stderr}"
+    return done
+
+
+def by_id(done):
+    return {each["id"]: each for each in json.loads(done.stdout)["submissions"]}
+
+
+def exercise(result, name):
+    return next(each for each in result["exercises"] if each["name"] == name)
+
+
+@dataclass
+class Course:
+    root: Path
+
+    def run(self, *command, **options):
+        return run(*command, cwd=self.root, **options)
+
+    def download(self, notebooks, assignment="02_svm"):
+        return write_class(Path(tempfile.mkdtemp(dir=self.root.parent)), notebooks, assignment)
+
+    def grade(self, submissions=None, *flags, assignment="02_svm", **options):
+        """Takes a path, or notebooks by student, and gives the results by student."""
+        if isinstance(submissions, dict):
+            submissions = self.download(submissions, assignment)
+        arguments = [assignment, *filter(None, [submissions]), "--json", *flags]
+        return by_id(self.run("hingelab", "grade", *arguments, **options))
+
+    def sql(self, statement):
+        with closing(sqlite3.connect(self.root / "gradebook.db")) as connection, connection:
+            return connection.execute(statement).fetchall()
+
+    def page(self, student, assignment="02_svm"):
+        return (self.root / "feedback" / student / assignment / f"{assignment}.html").read_text()

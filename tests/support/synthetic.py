@@ -1,0 +1,111 @@
+"""Synthetic submissions, made by editing the reference solutions.
+
+`python tests/support/synthetic.py DIR` puts a copy of the course in DIR, and a class in DIR/class.
+"""
+
+import json
+import random
+import re
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+Notebook = dict[str, Any]
+
+# Each turns a right solution into a wrong one, wherever it applies.
+SLIPS = [
+    ("2 * reg * W", "reg * W"),
+    ("2 * reg * W", "reg * W"),
+    (" + 2 * reg * W", ""),
+    (" + reg * np.sum(W**2)", ""),
+    ("    violations[true_class] = 0\n", ""),
+    (" / N", ""),
+    ("axis=1", "axis=0"),
+    (" - ", " + "),
+    ("return ", "return 2 * "),
+]
+
+
+def copy_course(target: Path) -> Path:
+    for folder in ["source", "assignments", "solutions/mistakes", "solutions/alternatives"]:
+        shutil.copytree(ROOT / folder, target / folder)
+    shutil.copy(ROOT / "nbgrader_config.py", target)
+    return target
+
+
+def blank(assignment: str = "02_svm") -> Notebook:
+    return _read(ROOT / "assignments" / assignment / f"{assignment}.ipynb")
+
+
+def solved(assignment: str = "02_svm", cells: Mapping[str, str] | None = None) -> Notebook:
+    """The handout with the reference solutions typed in, or other text for the `cells` named."""
+    source = _read(ROOT / "source" / assignment / f"{assignment}.ipynb")
+    answers = {
+        cell["id"]: re.sub(r".*(BEGIN|END) SOLUTION.*\n?", "", cell["source"]).rstrip()
+        for cell in source["cells"]
+    } | dict(cells or {})
+    notebook = blank(assignment)
+    for cell in notebook["cells"]:
+        cell["source"] = answers[cell["id"]]
+    return notebook
+
+
+def cell(notebook: Notebook, cell_id: str) -> dict[str, Any]:
+    return next(each for each in notebook["cells"] if each.get("id") == cell_id)
+
+
+def student(number: int, assignment: str = "02_svm") -> Notebook:
+    """No two are alike, down to each function's syntax tree. About a third are all right."""
+    rng = random.Random(number)
+    notebook, stubs = solved(assignment), blank(assignment)
+    carelessness = rng.choice([0, 0.2, 0.5])
+    for each in notebook["cells"]:
+        if not each["id"].endswith("_code"):
+            continue
+        code = each["source"]
+        slips = [slip for slip in SLIPS if slip[0] in code.rpartition('"""')[2]]
+        if rng.random() < carelessness / 4:
+            each["source"] = cell(stubs, each["id"])["source"]
+            continue
+        head, quotes, body = code.rpartition('"""')
+        if slips and rng.random() < carelessness:
+            body = body.replace(*rng.choice(slips))
+        each["source"] = f"{head}{quotes}\n    _student = {number}{body}"
+    return notebook
+
+
+def dumps(notebook: Notebook) -> bytes:
+    return json.dumps(notebook, indent=1).encode()
+
+
+def write_class(folder: Path, notebooks: Mapping[str, bytes], assignment: str = "02_svm") -> Path:
+    for name, content in notebooks.items():
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        (folder / name / f"{assignment}.ipynb").write_bytes(content)
+    return folder
+
+
+def _read(path: Path) -> Notebook:
+    notebook: Notebook = json.loads(path.read_bytes())
+    for each in notebook["cells"]:
+        each["source"] = "".join(each["source"])
+    return notebook
+
+
+def demo_class() -> dict[str, bytes]:
+    two_slips = solved()
+    vectorized = cell(two_slips, "svm_loss_vectorized_code")
+    vectorized["source"] = vectorized["source"].replace(*SLIPS[0]).replace(*SLIPS[4])
+    return {
+        "synthetic-right": dumps(solved()),
+        "synthetic-two-slips": dumps(two_slips),
+        "synthetic-blank": dumps(blank()),
+        "synthetic-unreadable": dumps(solved())[:5000],
+    } | {f"synthetic-{number:02}": dumps(student(number)) for number in range(1, 7)}
+
+
+if __name__ == "__main__":
+    write_class(copy_course(Path(sys.argv[1])) / "class", demo_class())
