@@ -4,27 +4,27 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hingelab.cli.options import assignment_argument, course_option, near
+from hingelab.cli.options import assignment_argument, course_option, ids_argument, near
 from hingelab.errors import UserError
 
 if TYPE_CHECKING:
     from hingelab.course.layout import Course
 
-
 commands = click.Group()
 
 
 @commands.command()
-@click.argument("ids", metavar="[ID]...", nargs=-1)
+@ids_argument
 @click.option("--check", "check_only", is_flag=True, help="Write nothing; fail if a file is stale.")
 @course_option
 def build(ids: tuple[str, ...], check_only: bool, course: "Course") -> None:
-    """Generate assignments/, solutions/ and the practice key, and prove the checks."""
+    """Generate assignments/ and solutions/ from source/, and prove the checks."""
     from hingelab.course.authoring.build import build
 
     stale = False
     for path in build(course, ids or course.assignment_ids(), check_only):
-        click.echo(f"{'Stale:' if check_only else 'Wrote'} {path.relative_to(course.root)}")
+        verb = "Stale:" if check_only else "Wrote" if path.exists() else "Removed"
+        click.echo(f"{verb} {path.relative_to(course.root)}")
         stale = True
     if stale and check_only:
         raise UserError("Run `hingelab build`, and commit what it writes.")
@@ -32,15 +32,23 @@ def build(ids: tuple[str, ...], check_only: bool, course: "Course") -> None:
 
 
 @commands.command()
+@ids_argument
+@click.option("--one-file", is_flag=True, help="Write notebooks that need nothing beside them.")
 @course_option
-def handout(course: "Course") -> None:
-    """Pack what students get, and prove that it holds no solution."""
-    from hingelab.course.authoring.build import build
+def handout(ids: tuple[str, ...], one_file: bool, course: "Course") -> None:
+    """Pack these assignments (by default all) for students, and prove that no solution goes."""
+    from hingelab.course.authoring.build import require_built
     from hingelab.course.authoring.handout import write_handout
+    from hingelab.course.authoring.one_file import write_one_file
 
-    if list(build(course, course.assignment_ids(), check_only=True)):
-        raise UserError("The generated files are stale. Run `hingelab build` first.")
-    click.echo(f"Wrote {near(write_handout(course))}, which holds no solution.")
+    chosen = sorted(set(ids)) or course.assignment_ids()
+    require_built(course, chosen)
+    if one_file:
+        for assignment_id in chosen:
+            click.echo(f"Wrote {near(write_one_file(course, assignment_id))}, with no solution.")
+    else:
+        path = write_handout(course, chosen)
+        click.echo(f"Wrote {near(path)}, which holds {', '.join(chosen)} and no solution.")
 
 
 @commands.command()

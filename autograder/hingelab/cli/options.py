@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def _open_course(_context: object, _parameter: object, folder: Path) -> "Course":
-    if not all(map(find_spec, ("nbgrader", "filelock", "hatchling", "tabulate", "tomli"))):
+    if not all(map(find_spec, ("nbgrader", "filelock", "wheel", "tabulate", "tomli"))):
         raise UserError("This is a staff command. In the course folder: pip install -e '.[staff]'")
     from hingelab.course.layout import Course
 
@@ -29,6 +29,7 @@ course_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 assignment_argument = click.argument("assignment_id", metavar="ID")
+ids_argument = click.argument("ids", metavar="[ID]...", nargs=-1)
 
 
 def print_json(results: Iterable["Result"], **more: Any) -> None:

@@ -1,87 +1,67 @@
 """Packs what students get, and proves that no solution is in it."""
 
 import io
-import re
-import tempfile
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from hatchling.builders.wheel import WheelBuilder
-
+from hingelab.course.authoring.leaks import refuse_solutions
+from hingelab.course.authoring.stamps import files_in
+from hingelab.course.authoring.wheel import wheel, zip_entry
 from hingelab.course.files import write_atomically
 from hingelab.course.layout import Course
-from hingelab.errors import UserError
-from hingelab.notebooks.assignment import Assignment
-from hingelab.notebooks.cells import read_cells
-from hingelab.notebooks.shipped import PACKAGE
 
-SOLUTION = re.compile(r"BEGIN SOLUTION[^\n]*\n(.*?)[^\n]*END SOLUTION", re.DOTALL)
-SHORTEST_TELLING_SOLUTION = 12
-README = """# hingelab
+README = """# Getting started
 
-With Python 3.10 or later, in this folder:
+You need Python 3.10 or later, from python.org. Unzip this download, open a terminal in its folder,
+and copy the lines for your system. Only the second needs the network.
+
+**Windows**, in PowerShell or the Command Prompt:
+
+    py -m venv .venv
+    .venv\\Scripts\\python -m pip install "{wheel}[lab]"
+    .venv\\Scripts\\python -m jupyterlab
+
+**macOS and Linux**, in Terminal:
 
     python3 -m venv .venv
-    . .venv/bin/activate        # on Windows: .venv\\Scripts\\activate
-    pip install "{wheel}[lab]"
-    jupyter lab
+    .venv/bin/python -m pip install "./{wheel}[lab]"
+    .venv/bin/python -m jupyterlab
 
-Start with {first}. Before you hand a notebook in, save it and run `hingelab check` on its file,
-which gives the score that the grader will give.
+JupyterLab opens in your browser. Open `{first}/{first}.ipynb` there. To come back another day, run
+the last line again.
+
+Keep each notebook in its folder, which holds its checks. When you get another assignment, move its
+folder in here. There is nothing to install again, unless its checks say so.
+
+Save before you hand a notebook in. `progress()`, in any cell, gives the score of the saved file.
 """
 
 
-def write_handout(course: Course) -> Path:
-    files = wheel(course)
-    ids = course.assignment_ids()
+def write_handout(course: Course, ids: Sequence[str]) -> Path:
+    files = wheel(course, ids)
     files["README.md"] = README.format(wheel=next(iter(files)), first=ids[0]).encode()
-    files |= {f"{name}/{name}.ipynb": course.released(name).read_bytes() for name in ids}
+    for assignment_id in ids:
+        released = released_files(course, assignment_id)
+        files |= {f"{assignment_id}/{name}": content for name, content in released.items()}
     return write_zip_without_solutions(course, "handout.zip", files)
 
 
-def wheel(course: Course) -> dict[str, bytes]:
-    """The package with this course's own checks and points."""
-    with tempfile.TemporaryDirectory() as folder:
-        (built,) = WheelBuilder(str(PACKAGE.parents[1])).build(
-            directory=folder, versions=["standard"]
-        )
-        return {Path(built).name: Path(built).read_bytes()}
+def released_files(course: Course, assignment_id: str) -> dict[str, bytes]:
+    """By their paths within the assignment's folder."""
+    return files_in(course.released(assignment_id).parent)
 
 
 def write_zip_without_solutions(course: Course, name: str, files: Mapping[str, bytes]) -> Path:
-    refuse_solutions(course, files)
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for file, content in files.items():
-            entry = zipfile.ZipInfo(file)
-            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     path = course.root / "dist" / name
-    write_atomically(path, packed.getvalue())
+    write_atomically(path, zip_without_solutions(course, files))
     return path
 
 
-def refuse_solutions(course: Course, files: Mapping[str, bytes]) -> None:
-    """Finds a copy, even if it is indented, wrapped or commented out; not a rewording."""
-    texts = {file: "".join(text.split()) for file, text in _texts(files)}
-    for name in course.assignment_ids():
-        for cell in Assignment.read(course.source(name)).cells:
-            solution = re.sub(r"#.*| ", "", "\n".join(SOLUTION.findall(cell.source)))
-            lines = set(solution.split())
-            size = sum(map(len, lines))
-            for file, text in texts.items() if size >= SHORTEST_TELLING_SOLUTION else ():
-                # One line in common, such as a loop's header, is chance. Most of them are not.
-                if 2 * sum(len(line) for line in lines if line in text) > size:
-                    raise UserError(f"{file} holds the solution of {cell.id} in {name}.")
-
-
-def _texts(files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
-    for name, content in files.items():
-        if name.endswith((".whl", ".zip")):
-            with zipfile.ZipFile(io.BytesIO(content)) as inner:
-                yield from _texts({f"{name}/{each}": inner.read(each) for each in inner.namelist()})
-        elif name.endswith(".ipynb"):
-            yield name, "\n".join(cell.source for cell in read_cells(content))
-        else:
-            yield name, content.decode(errors="replace")
+def zip_without_solutions(course: Course, files: Mapping[str, bytes]) -> bytes:
+    refuse_solutions(course, files)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zip_entry(name, content), content)
+    return packed.getvalue()

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from hingelab.course.authoring.handout import wheel, write_zip_without_solutions
+from hingelab.course.authoring.handout import write_zip_without_solutions
+from hingelab.course.authoring.wheel import wheel
 from hingelab.course.grading.grading_key import grading_key
 from hingelab.course.layout import Course
 
@@ -28,7 +29,7 @@ def write_autograder(course: Course, assignment_id: str) -> Path:
     course.assignment(assignment_id)
     with course.locked():
         key = grading_key(course, assignment_id)
-    files = wheel(course) | {
+    files = wheel(course, [assignment_id]) | {
         "setup.sh": SETUP.encode(),
         "run_autograder": RUN.encode(),
         f"{assignment_id}.key": key,
