@@ -15,7 +15,7 @@ from hingelab.errors import UserError
 
 MAX_BUNDLE = 10 * 2**20
 # A new folder at every run: one with a fixed name could hold another build, or another user's.
-FIRST_CELL = """#@title hingelab: run this cell first, to set up the checks {{ display-mode: "form" }}
+FIRST_CELL = """#@title hingelab: run this cell first for the checks {{ display-mode: "form" }}
 # It unpacks hingelab and the files of {id} into a temporary folder. It downloads and installs
 # nothing. Leave it as it is: the grader ignores it.
 def _unpack(archive):
@@ -40,6 +40,7 @@ del _unpack"""
 def write_one_file(course: Course, assignment_id: str) -> Path:
     files = package_files(course, [assignment_id])
     files = {name: files[name] for name in files if not name.startswith("hingelab/course/")}
+    files["hingelab/shipped/one-file"] = b""  # so that no checks in the folder are preferred
     archive = base64.b64encode(zip_without_solutions(course, files)).decode()
     if len(archive) > MAX_BUNDLE:
         raise UserError(
