@@ -140,3 +140,18 @@ class Attempt:
     ) -> Finding:
         public = self.key.public_cases if readings is self.readings else len(readings)
         return first_failure(self.exercise, part, readings, expected, public, self.tolerance)
+
+
+def right_parts(key: Key, call: Caller, cases: Sequence[int], edges: bool = False) -> set[str]:
+    """The parts that are right on all the given positions of `key.cases`, or of the edges."""
+    exercise = key.exercise
+    inputs, expected = (exercise.edges, key.on_edges) if edges else (key.cases, key.expected)
+    right = set(exercise.parts)
+    for index in cases:
+        wanted = expected[index]
+        shapes = [wanted[part].shape for part in exercise.parts]
+        got = read(exercise, call, inputs[index], shapes).values
+        right = {part for part in right if agree(got.get(part), wanted[part], exercise.tolerance)}
+        if not right:
+            break
+    return right

@@ -24,6 +24,10 @@ def practice_keys(assignment: Assignment) -> Keys:
     return load_keys(data, exercises_of(assignment))
 
 
+def keys_from(exercises_code: bytes, key: bytes) -> Keys:
+    return load_keys(key, _exercises(exercises_code, EXERCISES_FILE))
+
+
 @cache
 def _exercises(code: bytes, filename: str) -> dict[str, Exercise]:
     module = ModuleType("exercises")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 from hingelab.checks.exercise import Array, Case, Exercise
 from hingelab.sandbox.wire import pack, unpack
@@ -32,6 +33,8 @@ class Key:
     on_probes: dict[str, list[Values]]
     signatures: list[Signature]
     explanations: dict[str, str]
+    milestones: Any = None
+    """The tutor's record of the reference's intermediate values. A grading key has none."""
 
     @property
     def name(self) -> str:
