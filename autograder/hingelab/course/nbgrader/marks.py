@@ -206,13 +206,11 @@ def follow_rubric(db: Database, assignment: str, cell: str, maximum: float) -> i
     return changed
 
 
-def follow_points(db: Database, assignment: str, cell: str, maximum: float) -> None:
-    """After a cell's points changed: marks by its rubric are rescaled, and typed ones go back."""
+def rescale(db: Database, assignment: str, cell: str, maximum: float) -> set[str]:
+    """After a cell's points changed. Returns the students whose marks followed its rubric."""
     with action(db, "hingelab grade", f"Rescaled to {maximum:g} points"):
         follow_rubric(db, assignment, cell, maximum)
-        for row in read_rows(db, assignment, cell):
-            if row.mark.score is not None and row.mark.items is None:
-                write_mark(db, assignment, row, row.mark._replace(pending=True))
+    return {student for student, name in read_ticks(db, assignment) if name == cell}
 
 
 @dataclass(frozen=True)
