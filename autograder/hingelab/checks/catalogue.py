@@ -19,6 +19,7 @@ class Mistake:
     targets: Sequence[str]
     stacks: bool
     while_right: Sequence[str]
+    title: str = ""
 
     @property
     def diagnosis(self) -> str:
@@ -39,11 +40,12 @@ class Mistake:
 
 
 def mistake(
-    *targets: str, stacks: bool = False, while_right: Sequence[str] = ()
+    *targets: str, stacks: bool = False, while_right: Sequence[str] = (), title: str = ""
 ) -> Callable[[Function], Mistake]:
     """Declare a mistake in the named exercises or families, or in every `"penalised"` loss.
 
     One that `stacks` only alters what `right` returns, so it is also recognised on top of another
     mistake in the same value. `while_right` lists values that must be right for the name to fit.
+    `title` heads the explanation, where the function's name does not read well as words.
     """
-    return lambda wrong: Mistake(wrong, targets, stacks, while_right)
+    return lambda wrong: Mistake(wrong, targets, stacks, while_right, title)

@@ -1,7 +1,7 @@
 """The key: what the reference and each mistake return on a seed's inputs. It holds no code."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -33,7 +33,7 @@ class Key:
     on_probes: dict[str, list[Values]]
     signatures: list[Signature]
     explanations: dict[str, str]
-    milestones: Any = None
+    milestones: list[Any] = field(default_factory=list)
     """The tutor's record of the reference's intermediate values. A grading key has none."""
 
     @property
@@ -56,7 +56,7 @@ Keys = dict[str, Key]
 def dump_keys(keys: Keys) -> bytes:
     return pack(
         [
-            {field.name: getattr(key, field.name) for field in fields(key)}
+            {each.name: getattr(key, each.name) for each in fields(key)}
             | {"exercise": key.name, "signatures": [vars(each) for each in key.signatures]}
             for key in keys.values()
         ]

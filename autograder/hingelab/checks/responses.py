@@ -32,6 +32,8 @@ class Finding:
 
     text: str
     diagnosis: str = ""
+    title: str = ""
+    """Where the diagnosis does not read well as words."""
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """The results of checking, as data and as text."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from textwrap import fill, indent
 from typing import Any, Literal
 
@@ -15,6 +15,18 @@ class Place:
     text: str
     cell: str = ""
     """The id of that cell."""
+    code: str = ""
+    """The source of the student's function that holds the line."""
+    code_line: int = 1
+    """The number of that source's first line."""
+
+    def as_json(self) -> dict[str, Any]:
+        raw: dict[str, Any] = {"line": self.line, "text": self.text}
+        if self.cell:
+            raw["cell"] = self.cell
+        if self.code:
+            raw |= {"code": self.code, "code_line": self.code_line}
+        return raw
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,13 @@ class Verdict:
     """Whether each passed; None if it could not be tried until something else is mended."""
     places: list[Place] = field(default_factory=list)
     """The likeliest first. They are added after the score is fixed."""
+    note: str = ""
+    """How far the work is right, where the tutor could confirm no line."""
+    titles: dict[str, str] = field(default_factory=dict)
+    """For the diagnoses whose ids do not read well as words."""
+
+    def title(self, diagnosis: str) -> str:
+        return self.titles.get(diagnosis) or diagnosis.replace("_", " ").capitalize()
 
     @property
     def mark(self) -> str:
@@ -40,13 +59,15 @@ class Verdict:
     @property
     def summary(self) -> str:
         status = self.status.replace("_", " ")
-        return f"{status}, {self.score:g} of {self.max_score:g} point{'s' * (self.max_score != 1)}"
+        unit = "point" if self.max_score == 1 else "points"
+        return f"{status}, {self.score:g} of {self.max_score:g} {unit}"
 
     @property
     def missed(self) -> str:
         failed = [title for title, passed in self.checks.items() if passed is False]
-        waiting = ["the checks that come after"] * (None in self.checks.values())
-        return ", ".join(failed + waiting)
+        if None in self.checks.values():
+            failed.append("the checks that come after")
+        return ", ".join(failed)
 
     @property
     def message(self) -> str:
@@ -55,12 +76,26 @@ class Verdict:
     def as_text(self) -> str:
         lines = [f"{self.mark} {self.name}: {self.summary}"]
         if self.status == "failed":
-            lines += [
-                indent(fill(line, 92) if not line.startswith(" ") else line, "    ")
-                for line in self.message.splitlines()
-            ]
-            lines.append(indent(fill(f"Points lost on: {self.missed}.", 92), "    "))
+            paragraphs = self.message.splitlines()
+            paragraphs += [f"Line {place.line}: {place.text}" for place in self.places]
+            paragraphs.append(f"Points lost on: {self.missed}.")
+            for paragraph in paragraphs:
+                is_code = paragraph.startswith(" ")
+                lines.append(indent(paragraph if is_code else fill(paragraph, 92), "    "))
         return "\n".join(lines)
+
+    def as_json(self) -> dict[str, Any]:
+        raw = vars(self) | {"places": [place.as_json() for place in self.places]}
+        for optional in ("note", "titles"):
+            if not raw[optional]:
+                del raw[optional]
+        return raw | {"message": self.message}
+
+    @classmethod
+    def from_json(cls, raw: Mapping[str, Any]) -> "Verdict":
+        fields = {name: value for name, value in raw.items() if name != "message"}
+        fields["places"] = [Place(**place) for place in raw.get("places", [])]
+        return cls(**fields)
 
 
 @dataclass(frozen=True)
@@ -92,18 +127,12 @@ class Result:
         return "\n".join([heading, *(verdict.as_text() for verdict in self.exercises)])
 
     def as_json(self) -> dict[str, Any]:
-        exercises = [asdict(verdict) | {"message": verdict.message} for verdict in self.exercises]
+        exercises = [verdict.as_json() for verdict in self.exercises]
         return vars(self) | {"score": self.score, "exercises": exercises}
 
     @classmethod
     def from_json(cls, raw: Mapping[str, Any]) -> "Result":
-        verdicts = [
-            Verdict(
-                **{key: value for key, value in each.items() if key not in ("message", "places")},
-                places=[Place(**place) for place in each.get("places", [])],
-            )
-            for each in raw["exercises"]
-        ]
+        verdicts = [Verdict.from_json(each) for each in raw["exercises"]]
         return cls(
             raw["id"], raw["status"], raw["max_score"], verdicts, raw["message"], raw["notes"]
         )
