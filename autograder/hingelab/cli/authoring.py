@@ -1,16 +1,44 @@
 """What an instructor runs to make and release a course."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from hingelab.cli.options import assignment_argument, course_option, ids_argument, near
+from hingelab.cli.options import (
+    PATH,
+    assignment_argument,
+    course_option,
+    ids_argument,
+    near,
+    require_staff_tools,
+)
 from hingelab.errors import UserError
 
 if TYPE_CHECKING:
     from hingelab.course.layout import Course
 
 commands = click.Group()
+
+
+@commands.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+def init(folder: Path) -> None:
+    """Start a course of your own in DIR, with one small assignment. No file is replaced."""
+    require_staff_tools()
+    from hingelab.course.authoring.build import build
+    from hingelab.course.authoring.init import init
+    from hingelab.course.layout import Course
+
+    was_course = bool(Course(folder).assignment_ids())
+    for path in init(folder):
+        click.echo(f"Wrote {path}")
+    if was_course:
+        click.echo(f"{folder} is a course already, and its files are kept.")
+    else:
+        course = Course.at(folder)
+        list(build(course, course.assignment_ids(), check_only=False))
+        click.echo(f"Built it. In {folder}, edit source/ and run `hingelab build`.")
 
 
 @commands.command()

@@ -15,9 +15,16 @@ if TYPE_CHECKING:
     from hingelab.course.layout import Course
 
 
+def require_staff_tools() -> None:
+    if not all(map(find_spec, ("nbgrader", "filelock", "nh3", "tabulate", "tomli", "wheel"))):
+        raise UserError(
+            "This is a staff command. Install hingelab again with [staff] after its name; "
+            "in a clone, pip install -e '.[staff]'"
+        )
+
+
 def _open_course(_context: object, _parameter: object, folder: Path) -> "Course":
-    if not all(map(find_spec, ("nbgrader", "filelock", "wheel", "tabulate", "tomli"))):
-        raise UserError("This is a staff command. In the course folder: pip install -e '.[staff]'")
+    require_staff_tools()
     from hingelab.course.layout import Course
 
     return Course.at(folder)

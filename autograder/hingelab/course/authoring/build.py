@@ -18,6 +18,9 @@ from hingelab.course.authoring.verify import audit
 from hingelab.course.files import write_atomically
 from hingelab.course.layout import Course
 from hingelab.errors import UserError
+from hingelab.notebooks.assignment import Assignment
+from hingelab.notebooks.cells import read_cells
+from hingelab.notebooks.shipped import OUTLINE_FILE, outline
 from hingelab.sandbox.wire import WireError, unpack
 
 
@@ -66,6 +69,7 @@ def _proved_release(course: Course, assignment_id: str) -> dict[str, bytes]:
     audit(course, assignment_id, notebook, keys)
     refuse_solutions(course, {f"The released {name}": files[name] for name in files})
     files[PRACTICE_KEY_FILE] = dump_keys(keys)
+    files[OUTLINE_FILE] = outline(Assignment(assignment_id, read_cells(notebook), course.root))
     return files | {STAMP_FILE: stamp(course, assignment_id, files) + b"\n"}
 
 

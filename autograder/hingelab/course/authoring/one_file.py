@@ -12,6 +12,7 @@ from hingelab.course.authoring.wheel import package_files
 from hingelab.course.files import write_atomically
 from hingelab.course.layout import Course
 from hingelab.errors import UserError
+from hingelab.notebooks.shipped import OUTLINE_FILE
 
 MAX_BUNDLE = 10 * 2**20
 # A new folder at every run: one with a fixed name could hold another build, or another user's.
@@ -61,5 +62,5 @@ def write_one_file(course: Course, assignment_id: str) -> Path:
 
 def _data_files(course: Course, assignment_id: str) -> list[str]:
     """What the lesson's own cells may open or import."""
-    ours = {f"{assignment_id}.ipynb", EXERCISES_FILE, PRACTICE_KEY_FILE}
+    ours = {f"{assignment_id}.ipynb", EXERCISES_FILE, PRACTICE_KEY_FILE, OUTLINE_FILE}
     return sorted(released_files(course, assignment_id).keys() - ours)
