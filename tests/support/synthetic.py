@@ -15,6 +15,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 Notebook = dict[str, Any]
 
+STAFF_ONLY = re.compile(r"(?m)^Rubric:\n(?s:.*)|.*(BEGIN|END) SOLUTION.*\n?")
 # Each turns a right solution into a wrong one, wherever it applies.
 SLIPS = [
     ("2 * reg * W", "reg * W"),
@@ -36,20 +37,21 @@ def copy_course(target: Path) -> Path:
     return target
 
 
+def source(assignment: str = "02_svm") -> Notebook:
+    return _read(ROOT / "source" / assignment / f"{assignment}.ipynb")
+
+
 def blank(assignment: str = "02_svm") -> Notebook:
     return _read(ROOT / "assignments" / assignment / f"{assignment}.ipynb")
 
 
 def solved(assignment: str = "02_svm", cells: Mapping[str, str] | None = None) -> Notebook:
     """The handout with the reference solutions typed in, or other text for the `cells` named."""
-    source = _read(ROOT / "source" / assignment / f"{assignment}.ipynb")
-    answers = {
-        cell["id"]: re.sub(r".*(BEGIN|END) SOLUTION.*\n?", "", cell["source"]).rstrip()
-        for cell in source["cells"]
-    } | dict(cells or {})
     notebook = blank(assignment)
-    for cell in notebook["cells"]:
-        cell["source"] = answers[cell["id"]]
+    for released, authored in zip(notebook["cells"], source(assignment)["cells"], strict=True):
+        if released["metadata"].get("nbgrader", {}).get("solution"):
+            released["source"] = STAFF_ONLY.sub("", authored["source"]).rstrip()
+        released["source"] = (cells or {}).get(released["id"], released["source"])
     return notebook
 
 

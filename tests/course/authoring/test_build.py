@@ -5,6 +5,7 @@ import nbformat
 import pytest
 
 from hingelab.course.authoring.build import build
+from hingelab.course.authoring.stamps import require_fresh
 from hingelab.course.layout import Course
 from hingelab.errors import UserError
 from support.courses import run
@@ -12,7 +13,6 @@ from support.synthetic import ROOT, copy_course
 
 ID = "02_svm"
 LOSS = "svm_loss_vectorized"
-PRACTICE = "autograder/hingelab/checks/practice"
 
 
 @pytest.fixture
@@ -25,10 +25,11 @@ def small(tmp_path):
     for path in course.root.glob("solutions/*/*.py"):
         if path.stem not in ("hinges", "svm"):  # fewer mistakes are quicker to prove
             path.unlink()
-    for folder in ("source", "assignments", PRACTICE):
+    for folder in ("source", "assignments"):
         shutil.rmtree(course.root / folder)
     course.source(ID).parent.mkdir(parents=True)
     nbformat.write(notebook, course.source(ID))
+    shutil.copy(ROOT / "source" / ID / "exercises.py", course.source(ID).parent)
     return course
 
 
@@ -68,26 +69,24 @@ def test_a_build_keeps_lasting_outputs_and_then_notices_every_edit(small):
         "progress()",
     )
     written = list(build(small, [ID], check_only=False))
-    assert len(written) == 4
+    assert len(written) == 6
     outputs = [cell.outputs for cell in nbformat.read(small.solved(ID), 4).cells[-3:]]
     assert outputs == [[], [{"output_type": "stream", "name": "stdout", "text": "kept\n"}], []]
     assert stale(small) == set()
 
     originals = {path: path.read_bytes() for path in written}
     for edited in (
-        {path: content.replace(b"e", b"a", 1) for path, content in originals.items()}
+        {path: re.sub(b"[e0-9]", b"a", content, count=1) for path, content in originals.items()}
         | {small.solved(ID): originals[small.solved(ID)].replace(b'"kept', b'"edited')},
         dict.fromkeys(written, b"<<<<<<< a merge conflict"),
     ):
         for path, content in edited.items():
             path.write_bytes(content)
-        assert len(stale(small)) == 4
+        assert len(stale(small)) == 6
         assert all(path.read_bytes() == content for path, content in edited.items())
     for path, content in originals.items():
         path.write_bytes(content)
 
-    replace(small.package / "lesson/notices.py", "Not attempted yet", "Still to do")
-    assert stale(small) == {f"solutions/{ID}/{ID}.ipynb"}
     replace(small.source(ID), "progress()", "print()")
     done = run("hingelab", "build", "--check", cwd=small.root, status=1)
     assert f"Stale: assignments/{ID}/{ID}.ipynb" in done.stdout
@@ -138,8 +137,8 @@ def test_a_mistake_that_goes_unnamed_fails_the_build(small):
         stale(small)
 
 
-def test_an_assignment_that_left_the_source_must_leave_the_package(small):
-    shutil.copytree(ROOT / PRACTICE, small.root / PRACTICE)
+def test_an_assignment_that_left_the_source_must_leave_the_release(small):
+    shutil.copytree(ROOT / "assignments", small.root / "assignments")
     with pytest.raises(UserError, match="source/ has no"):
         stale(small)
 
@@ -162,3 +161,46 @@ def test_an_output_with_a_path_of_this_machine_fails_the_build(small):
 def test_no_handout_is_made_of_a_stale_course(small):
     assert "stale" in run("hingelab", "handout", cwd=small.root, status=1).stderr
     assert not (small.root / "dist").exists()
+
+
+def test_files_beside_the_source_are_released_and_withdrawn_with_it(small):
+    table = small.source(ID).with_name("data") / "table.csv"
+    table.parent.mkdir()
+    table.write_text("1,2\n")
+    demonstrate(small, "print(open('data/table.csv').read())")
+    list(build(small, [ID], check_only=False))
+    copy = small.released(ID).with_name("data") / "table.csv"
+    assert copy.read_text() == "1,2\n"
+    table.unlink()
+    assert copy.relative_to(small.root).as_posix() in stale(small)
+
+
+def test_a_copy_of_the_source_beside_it_is_not_released(small):
+    shutil.copy(small.source(ID), small.source(ID).with_name(f"{ID}-Copy1.ipynb"))
+    with pytest.raises(UserError, match=r"Copy1\.ipynb holds"):
+        stale(small)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        (f"source/{ID}/{ID}.ipynb", "2 * reg * W", "reg * W"),
+        (f"source/{ID}/{ID}.ipynb", '"points": 4', '"points": 5'),
+        (f"source/{ID}/exercises.py", "13.0", "14.0"),
+        (f"assignments/{ID}/exercises.py", "13.0", "14.0"),
+        ("solutions/mistakes/svm.py", "return ", "return 2 * "),
+    ],
+)
+def test_an_edit_that_was_not_built_is_noticed_at_a_glance(tmp_path, file, old, new):
+    course = Course(copy_course(tmp_path))
+    replace(tmp_path / file, old, new)
+    with pytest.raises(UserError, match=f"Run `hingelab build {ID}`"):
+        require_fresh(course, ID)
+
+
+def test_running_the_source_or_changing_line_endings_is_no_edit(tmp_path):
+    course = Course(copy_course(tmp_path))
+    replace(course.source(ID), '"execution_count": null', '"execution_count": 7')
+    for path in tmp_path.glob("**/*.py"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert require_fresh(course, ID) is None
