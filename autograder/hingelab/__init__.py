@@ -3,11 +3,19 @@
 from importlib import import_module
 from typing import Any
 
-__all__ = ["check", "hint", "my_function", "progress"]
+_MODULES = {
+    "check": "notebook",
+    "hint": "notebook",
+    "my_function": "earlier_work",
+    "progress": "progress",
+    "reveal": "reveal",
+    "trace": "notebook",
+}
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    # On demand, so that the command line and the sandbox do not pay for NumPy and pytest here.
-    if name in __all__:
-        return getattr(import_module("hingelab.student.notebook"), name)
+    # On demand, so that the command line and the sandbox do not pay for NumPy here.
+    if name in _MODULES:
+        return getattr(import_module(f"hingelab.student.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'hingelab' has no attribute {name!r}")

@@ -7,9 +7,10 @@ import pytest
 from nbclient import NotebookClient
 
 from hingelab import hint, my_function, progress
+from hingelab.notebooks.shipped import shipped_assignments
 from hingelab.sandbox import launcher, limits
 from hingelab.student.files import check_paths
-from hingelab.student.start import copy_notebooks
+from hingelab.student.start import copy_assignment
 from support.courses import ENVIRONMENT, by_id, exercise, run
 from support.synthetic import ROOT, cell, dumps, solved
 
@@ -29,7 +30,8 @@ def executed(notebook, folder):
 @pytest.fixture
 def folder(tmp_path):
     folder = tmp_path / "my cöurse (1)"
-    list(copy_notebooks(folder))
+    for assignment in shipped_assignments().values():
+        copy_assignment(assignment, folder)
     return folder
 
 

@@ -1,50 +1,55 @@
-"""The functions that a student calls in a notebook."""
+"""`check`, `hint` and `trace`: what a student calls on the function that they are writing."""
 
 import sys
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from textwrap import fill
-from typing import Any
 
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from hingelab.checks.folder import exercises_of, practice_keys
-from hingelab.checks.runner import with_judge
-from hingelab.checks.verdicts import Result
-from hingelab.errors import UserError
+from hingelab.checks.judge import judge
+from hingelab.checks.verdicts import Verdict
+from hingelab.notebooks.answers import exercise_code
 from hingelab.notebooks.assignment import Assignment
-from hingelab.notebooks.cells import read_cells
-from hingelab.notebooks.shipped import shipped_assignments
 from hingelab.sandbox.calls import live
-from hingelab.sandbox.loader import Loaded, Program
+from hingelab.student import kernel
 from hingelab.student.display import verdict_html
-from hingelab.student.files import check_paths
+from hingelab.student.kernel import Function
+from hingelab.student.lookup import other_version
+from hingelab.student.saved import saved_notebooks, work_on
 
-Function = Callable[..., Any]
 _hints_given: Counter[str] = Counter()
+_versions_compared: set[str] = set()
 
 
 def check(function: Function) -> float:
     """Check an exercise and show the result. Returns the points, for nbgrader to read."""
-    name = _name_of(function)
-    assignment = _assignment_with(name)
+    name, assignment = kernel.exercise_of(function, sys._getframe(1))
     key, points = practice_keys(assignment)[name], assignment.points[name]
-    verdict = with_judge(lambda judge: judge(key, live(function), points))
+    verdict = judge(key, live(function), points)
+    cell = kernel.last_cell_defining(name)
+    kernel.last_checked[name] = kernel.Checked(verdict, cell)
+    if notice := _why_out_of_date(verdict, assignment, cell):
+        say(notice)
+        verdict = replace(verdict, findings=[])  # they would speak of lines that are gone
     if get_ipython():
         display({"text/html": verdict_html(verdict), "text/plain": verdict.as_text()}, raw=True)
     else:
         print(verdict.as_text())
+    if assignment.id not in _versions_compared:
+        _versions_compared.add(assignment.id)
+        saved = work_on(assignment, saved_notebooks([]), [])
+        if saved and (warning := other_version(saved.cells, assignment)):
+            say(warning)
     return verdict.score
 
 
 def hint(function: Function) -> None:
     """Show an exercise's hints, one more at each call."""
-    name = _name_of(function)
-    hints = exercises_of(_assignment_with(name))[name].hints
+    name, assignment = kernel.exercise_of(function, sys._getframe(1))
+    hints = exercises_of(assignment)[name].hints
     _hints_given[name] += 1
     for number, text in enumerate(hints[: _hints_given[name]], 1):
         print(fill(f"Hint {number} of {len(hints)}: {text}", 92, subsequent_indent="    "))
@@ -52,64 +57,29 @@ def hint(function: Function) -> None:
         print("Run this again for the next hint.")
 
 
-def progress() -> None:
-    """Show the score of each saved notebook of the course, and what to do next."""
-    assignments = shipped_assignments()
-    saved = {name: path for name in assignments if (path := _saved_notebook(name))}
-    results = dict(zip(saved, check_paths(list(saved.values())), strict=True))
-    total, steps = 0.0, []
-    for name, assignment in assignments.items():
-        result = results.get(name, Result(name, "unreadable", message="not found"))
-        marks = " ".join(verdict.mark for verdict in result.exercises) or result.message
-        print(f"{name:<20}{result.score or 0:>6g} / {assignment.max_score:<5g}{marks}")
-        total += result.score or 0
-        steps += [f"{v.name} in {name}" for v in result.exercises if v.status != "passed"]
-        steps += [f"{name} (`hingelab start` supplies it)"] * (name not in results)
-        steps += [f"mend the file of {name}"] * (name in results and result.score is None)
-    print(f"{'Course':<20}{total:>6g} / {sum(each.max_score for each in assignments.values()):g}")
-    print("✓ passed  ✗ failed  ○ not attempted. Only saved work counts.")
-    print(f"Next: {steps[0]}." if steps else "Every exercise passes. You have finished the course.")
+def trace(function: Function) -> None:
+    """Show each line's values on a small example, and where they first go wrong."""
+    check(function)
 
 
-def my_function(name: str) -> Function:
-    """A function that you wrote in another of the course's notebooks, as you last saved it."""
-    assignment = _assignment_with(name)
-    advice = f"pass the check of {name} in {assignment.id} and save that notebook"
-    if path := _saved_notebook(assignment.id):
-        with suppress(UserError):
-            program = Program.of(assignment, read_cells(path.read_bytes()))
-            loaded = Loaded(replace(program, wanted=[name]))
-            sys.path.append(str(path.parent))  # for helper files beside it
-            loaded.run()
-            function: Function = loaded.namespace.get(name, lambda *_: None)
-            key = practice_keys(assignment)[name]
-            checks = with_judge(lambda judge: judge(key, live(function), 1)).checks
-            # Training with a wrong loss would teach the wrong lesson; a slow one is still right.
-            if all(checks.get(part) for part in key.exercise.parts):
-                return function
-    raise NotImplementedError(advice)
+def say(text: str) -> None:
+    print(fill(text, 92, break_long_words=False, break_on_hyphens=False))
 
 
-def _saved_notebook(assignment_id: str) -> Path | None:
-    file = f"{assignment_id}.ipynb"
-    places = (Path(file), Path(assignment_id, file), Path("..", assignment_id, file))
-    return next((path.resolve() for path in places if path.is_file()), None)
-
-
-def _name_of(function: Function) -> str:
-    """The name in the caller's `check(name)`: an alias or a decorator changes `__name__`."""
-    caller = sys._getframe(2)
-    known = {name for each in shipped_assignments().values() for name in each.points}
-    for name in caller.f_code.co_names:
-        if name in known and caller.f_globals.get(name) is function:
-            return name
-    if not callable(function):
-        raise TypeError("pass the function itself, without calling it: check(svm_loss_naive)")
-    return getattr(function, "__name__", repr(function))
-
-
-def _assignment_with(name: str) -> Assignment:
-    for assignment in shipped_assignments().values():
-        if name in assignment.points:
-            return assignment
-    raise ValueError(f"{name} is not an exercise of this course. Keep the name that its stub has.")
+def _why_out_of_date(verdict: Verdict, assignment: Assignment, cell: str) -> str:
+    """Set if the function that Python has is not the one that the student is looking at."""
+    name = verdict.name
+    if error := kernel.syntax_error_in(cell):
+        return (
+            f"The cell with {name} did not run ({error}). Mend that, and run the cell again. "
+            "This result is for the version from before."
+        )
+    if verdict.status == "not_attempted":
+        saved = work_on(assignment, saved_notebooks([]), [])
+        _, code = exercise_code(assignment, saved.cells if saved else []).get(name, (0, ""))
+        if saved and not kernel.has_run(code):
+            return (
+                f"{saved.path.name} has code for {name} that has not been run. "
+                "Run its cell first, then this check."
+            )
+    return ""

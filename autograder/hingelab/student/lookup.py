@@ -1,0 +1,127 @@
+"""Finds an assignment's checks: beside the notebook, in a course around it, or in the package.
+
+Nothing here imports an `exercises.py`, so it is safe on a folder that somebody else made.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hingelab.errors import UserError
+from hingelab.notebooks.assignment import Assignment, identify
+from hingelab.notebooks.cells import Cell
+from hingelab.notebooks.shipped import (
+    assignments_in,
+    is_one_file,
+    read_outline,
+    shipped_assignments,
+)
+from hingelab.student.start import CHECK_FILES, as_start_left_them
+
+FETCH_THE_CHECKS = (
+    "Keep a notebook in the folder that it came in, with exercises.py, outline.json and "
+    "practice.key."
+)
+
+
+def assignments_near(folder: Path) -> dict[str, Assignment]:
+    """All that a notebook in the folder might be, by id, the nearest first."""
+    found: dict[str, Assignment] = {}
+    for assignment in _nearest_first(folder):
+        found.setdefault(assignment.id, assignment)
+    return found
+
+
+def course_near(folder: Path) -> dict[str, Assignment]:
+    """The same in order of id, but without the package's course if the folder has another."""
+    shipped = shipped_assignments()
+    found = assignments_near(folder)
+    if not found.keys() <= shipped.keys():
+        found = {name: each for name, each in found.items() if each is not shipped.get(name)}
+    return dict(sorted(found.items()))
+
+
+def assignment_with(exercise: str, folder: Path) -> Assignment | None:
+    seen = set()
+    for assignment in _nearest_first(folder):
+        if assignment.id not in seen and exercise in assignment.points:
+            return assignment
+        seen.add(assignment.id)
+    return None
+
+
+def assignment_for(cells: Sequence[Cell], folder: Path) -> Assignment:
+    if assignment := identify(cells, assignments_near(folder).values()):
+        return assignment
+    raise UserError(f"It has none of the course's exercises. {what_was_found(folder)}")
+
+
+def what_was_found(folder: Path) -> str:
+    """For a notebook or a function that no checks are known for."""
+    if is_one_file():
+        return f"This notebook carries the checks of {', '.join(shipped_assignments())}."
+    if _carries_checks(folder):
+        return f"The checks in this folder were built for {read_outline(folder).id}."
+    known = ", ".join(assignments_near(folder)) or "no assignment"
+    return f"This folder has no checks, and hingelab knows {known}. {FETCH_THE_CHECKS}"
+
+
+def other_version(cells: Sequence[Cell], assignment: Assignment) -> str:
+    """A warning if the notebook's own test cells are not the ones that the checks belong to."""
+    for cell in cells:
+        if cell.grading.get("grade") and not cell.grading.get("solution"):
+            stated, known = cell.grading.get("points"), assignment.points.get(cell.id)
+            if cell.source.strip().endswith(f"check({cell.id})") and stated != known:
+                there = "is not an exercise" if known is None else f"is worth {known:g}"
+                return (
+                    f"The checks in {assignment.folder} were built for another version of "
+                    f"{assignment.id}: {cell.id} {there} there, and {stated} in the notebook. "
+                    "Take the notebook and its checks from the same release."
+                )
+    return ""
+
+
+def course_around(folder: Path) -> Path | None:
+    """The root of the instructor's course, or the clone, in which the folder lies."""
+    for root in (folder.resolve(), *folder.resolve().parents):
+        if (root / "source").is_dir() and (root / "assignments").is_dir():
+            return root
+    return None
+
+
+def _nearest_first(folder: Path) -> Iterator[Assignment]:
+    if not is_one_file():
+        folder = folder.resolve()
+        if _carries_checks(folder):
+            yield _carried(folder)
+        for neighbour in neighbours(folder):
+            if (assignment := _carried(neighbour)).id == neighbour.name:
+                yield assignment
+        if root := course_around(folder):
+            for assignment in assignments_in(root / "assignments").values():
+                has_outline = _carries_checks(assignment.folder)  # a clone's notebook is edited
+                yield read_outline(assignment.folder) if has_outline else assignment
+    yield from shipped_assignments().values()
+
+
+def neighbours(folder: Path) -> list[Path]:
+    """The folders of the course's other assignments, from one of them or from just above."""
+    parent = folder.parent if _carries_checks(folder) else folder
+    try:
+        return sorted(each for each in parent.iterdir() if each != folder and _carries_checks(each))
+    except OSError:  # a folder may be entered without being listed
+        return []
+
+
+def _carries_checks(folder: Path) -> bool:
+    try:
+        return all((folder / name).is_file() for name in CHECK_FILES)
+    except OSError:
+        return False
+
+
+def _carried(folder: Path) -> Assignment:
+    """Copies that `start` made stand for the installed checks, and so follow an upgrade."""
+    assignment = read_outline(folder)
+    installed = shipped_assignments().get(assignment.id) if as_start_left_them(folder) else None
+    return replace(installed) if installed else assignment
