@@ -39,7 +39,8 @@ Save before you hand a notebook in. `progress()`, in any cell, gives the score o
 
 
 def write_handout(course: Course, ids: Sequence[str]) -> Path:
-    files = wheel(course, ids)
+    # A second download becomes "...any.any (1).whl", in which pip still finds a whole tag.
+    files = {name.replace(".whl", ".any.whl"): data for name, data in wheel(course, ids).items()}
     files["README.md"] = README.format(wheel=next(iter(files)), first=ids[0]).encode()
     for assignment_id in ids:
         released = released_files(course, assignment_id)
