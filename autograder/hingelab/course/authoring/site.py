@@ -33,6 +33,7 @@ FROM_THE_KERNELS_WORKER = "../../../.."
 DOWNLOAD = {
     "name": "hand-in",
     "label": "Download to hand in",
+    "icon": "ui-components:download",
     "caption": "Save this notebook, and download it",
     "command": "apputils:run-all-enabled",
     "args": {"commands": ["docmanager:save", "docmanager:download"]},
