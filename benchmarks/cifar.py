@@ -12,17 +12,21 @@ NOTEBOOK = Path(__file__).parents[1] / "source" / "05_training" / "05_training.i
 SETTING = 'DATA = "digits"'
 FEATURE_CELLS = ("data", "features-make", "features-search")
 # The kernel measures itself, so that no short peak is missed. Linux counts ru_maxrss in KiB.
-REPORT = """
+REPORT = """%%demo
 import json, resource
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-print(json.dumps({"test_accuracy": test_accuracy, "peak_memory_gb": round(peak / 1e9, 2)}))
+usage = resource.getrusage(resource.RUSAGE_SELF)
+print(json.dumps({
+    "test_accuracy": test_accuracy,
+    "peak_memory_gb": round(usage.ru_maxrss * 1024 / 1e9, 2),
+    "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 1),
+}))
 """
 
 
 def run_notebook(data: str) -> nbformat.NotebookNode:
     """The reference notebook, executed beside its siblings, whose losses it loads."""
     notebook = nbformat.read(NOTEBOOK, as_version=4)
-    (cell,) = (cell for cell in notebook.cells if cell.source.startswith(SETTING))
+    (cell,) = (cell for cell in notebook.cells if SETTING in cell.source)
     cell.source = cell.source.replace(SETTING, f"DATA = {data!r}")
     notebook.cells.append(nbformat.v4.new_code_cell(REPORT))
     NotebookClient(notebook, resources={"metadata": {"path": NOTEBOOK.parent}}).execute()

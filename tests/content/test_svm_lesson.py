@@ -10,12 +10,14 @@ from sklearn.metrics import hinge_loss
 from sklearn.svm import LinearSVC
 
 from hingelab.lesson import svm_plots
+from hingelab.lesson.demos import Demonstrations
 from hingelab.lesson.digits import load_digits
 from support.lessons import (
     SEEDED,
     assert_gradient_matches_differences,
     generators,
     problem,
+    run_cells,
     run_lesson,
     source_cells,
 )
@@ -87,7 +89,7 @@ def test_no_experiment_shows_its_result_before_the_prediction_is_written(lesson,
     experiments = [i for i, c in enumerate(cells) if c.id.startswith("predict-") and "-try" in c.id]
     assert len(experiments) == 6
     for i in experiments:
-        exec(cells[i].source, {**vars(lesson), cells[i - 1].id: stub})
+        run_cells([cells[i]], {**vars(lesson), cells[i - 1].id: stub}, Demonstrations())
         assert capsys.readouterr().out.startswith("Not attempted yet")
 
 

@@ -11,12 +11,12 @@ from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 
-from cifar import run_notebook, summarise
 from hingelab.lesson.dataset import Dataset
 from hingelab.lesson.digits import load_digits
 from hingelab.lesson.features import learn_filters, patch_features
 from support.lessons import (
     SEEDED,
+    run_lesson,
     source_cells,
 )
 from support.synthetic import ROOT
@@ -123,7 +123,8 @@ def test_features_learn_nothing_from_labels_or_held_out_images(stripes):
     np.testing.assert_allclose(first.X_val, second.X_val, atol=1e-5)
 
 
-def test_the_solved_notebook_reads_digits_with_every_classifier():
-    accuracies = summarise(run_notebook("digits"))["test_accuracy"]
+def test_the_solved_notebook_reads_digits_with_every_classifier(monkeypatch):
+    monkeypatch.chdir(ROOT / "source" / "05_training")  # beside the losses that it borrows
+    accuracies = run_lesson("05_training").test_accuracy
     assert len(accuracies) == 4
     assert min(accuracies.values()) > 0.96

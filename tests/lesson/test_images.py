@@ -19,6 +19,7 @@ from PIL import Image
 
 from hingelab.lesson import cifar, folders
 from hingelab.lesson.images import load_images
+from hingelab.lesson.notices import DataError
 
 RED, BLUE = (200, 30, 30), (30, 30, 200)
 
@@ -141,14 +142,14 @@ def test_a_damaged_cache_is_fetched_again(tmp_path, server):
 
 def test_a_damaged_download_is_not_kept(tmp_path, server):
     pack(tmp_path / "a.tar.gz")
-    with pytest.raises(ValueError, match=r"damaged.*Run the cell again"):
+    with pytest.raises(DataError, match=r"damaged.*Run the cell again"):
         load_images(f"{server[0]}/a.tar.gz")
     assert not any((tmp_path / "cache").iterdir())
 
 
 def test_no_connection_or_no_file_names_the_ways_forward(server):
     for source in ("cifar10", f"{server[0]}/absent.tar.gz"):
-        with pytest.raises(OSError, match=r'Could not download.*mirror.*"digits"'):
+        with pytest.raises(DataError, match=r'Could not download.*mirror.*"digits"'):
             load_images(source)
 
 
@@ -162,7 +163,7 @@ def test_no_connection_or_no_file_names_the_ways_forward(server):
     ],
 )
 def test_another_archive_is_refused_with_its_cause(tmp_path, files, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(DataError, match=cause):
         load_images(pack(tmp_path / "a.tar.gz", files, compresslevel=1))
 
 
@@ -175,13 +176,13 @@ def test_a_cut_or_altered_copy_never_loads(tmp_path_factory, place, cut):
     index = int(place * len(content))
     content[index] ^= 1
     path.write_bytes(content[:index] if cut else content)
-    with pytest.raises(ValueError, match="Fetch that file again"):
+    with pytest.raises(DataError, match="Fetch that file again"):
         load_images(path)
 
 
 @pytest.mark.parametrize("source", ["cifar-10", ""])
 def test_an_unknown_setting_lists_the_choices(source):
-    with pytest.raises(FileNotFoundError, match='"digits", "cifar10"'):
+    with pytest.raises(DataError, match='"digits", "cifar10"'):
         load_images(source)
 
 
@@ -272,12 +273,12 @@ def test_a_bad_folder_is_refused_with_its_cause(tmp_path, spoil, message):
     album(tmp_path / "train")
     album(tmp_path / "test")
     spoil(tmp_path)
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(DataError, match=message):
         load_images(tmp_path)
 
 
 def test_too_many_pictures_are_refused_before_any_is_read(tmp_path, monkeypatch):
     monkeypatch.setattr(folders, "MAX_PICTURES", 9)
     (album(tmp_path) / "blue" / "0.png").write_bytes(b"")
-    with pytest.raises(ValueError, match="more than 9 pictures"):
+    with pytest.raises(DataError, match="more than 9 pictures"):
         load_images(tmp_path)

@@ -12,6 +12,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import approx_fprime
 
+from hingelab.lesson.demos import Demonstrations
+
+DEMO = "%%demo\n"
 SEEDED = settings(derandomize=True, deadline=None, max_examples=25)
 generators = st.integers(0, 2**32 - 1).map(np.random.RandomState)
 
@@ -22,16 +25,23 @@ def source_cells(name):
     ).cells
 
 
-def run_lesson(name):
-    """The names that a source notebook defines, once all but its checks have run."""
-    names = {}
+def run_cells(cells, own, demonstrations):
+    """Run all but the checks: demonstrations among their own names, the rest in `own`."""
     with plt.rc_context({"backend": "agg"}), pytest.MonkeyPatch.context() as patch:
         patch.setattr(plt, "show", lambda: None)
-        for cell in source_cells(name):
-            if cell.cell_type == "code" and not cell.source.startswith(("check(", "progress(")):
-                exec(cell.source, names)
+        for cell in cells:
+            if cell.source.startswith(DEMO):
+                demonstrations.run(cell.source.removeprefix(DEMO), own)
                 plt.close("all")
-    return SimpleNamespace(**names)
+            elif cell.cell_type == "code" and not cell.source.startswith(("check(", "progress(")):
+                exec(cell.source, own)
+
+
+def run_lesson(name):
+    """The names that a source notebook and its demonstrations define."""
+    own, demonstrations = {}, Demonstrations()
+    run_cells(source_cells(name), own, demonstrations)
+    return SimpleNamespace(**demonstrations.names | own)
 
 
 def problem(rng):

@@ -1,5 +1,6 @@
 """The binary edition of CIFAR-10 (Alex Krizhevsky, 2009): download it, and read its records."""
 
+import sys
 import tarfile
 import zlib
 from pathlib import Path, PurePosixPath
@@ -7,6 +8,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from hingelab.lesson.dataset import Array
+from hingelab.lesson.notices import DataError
 
 URL = "https://www.cs.toronto.edu/~kriz/cifar-10-binary.tar.gz"
 CHECKSUM = "md5:c32a1d4ab5d03f1284b67883e8d87530"
@@ -23,8 +25,14 @@ Labelled = tuple[Array, Array]
 
 def download(url: str, checksum: str) -> Path:
     """The cached archive, fetched first unless a copy with this checksum is there already."""
-    import pooch
+    if sys.platform == "emscripten":
+        raise DataError(
+            'CIFAR-10 needs more memory than a browser gives. Set DATA = "digits", which earns '
+            "the same marks, or run this notebook on Colab or on your own computer."
+        )
+    import pooch  # only here: it is slow to import, and a browser has none
 
+    pooch.get_logger().setLevel("WARNING")  # its notice repeats the address and the cache's path
     advice = (
         "Run the cell again, or set DATA to your course's mirror or to the path of a copy of "
         'cifar-10-binary.tar.gz. DATA = "digits" needs no download, and earns the same marks.'
@@ -34,9 +42,11 @@ def download(url: str, checksum: str) -> Path:
         # One name for every mirror, so that a change of mirror downloads nothing.
         return Path(pooch.retrieve(url, checksum, "cifar-10.tar.gz", cache, progressbar=True))
     except OSError as error:
-        raise OSError(f"Could not download {url} into {cache} ({error}). {advice}") from None
+        # The text of a failed connection runs to several lines, and its kind says enough.
+        cause = error if len(str(error)) < 160 else f"{type(error).__name__}: are you offline?"
+        raise DataError(f"Could not download {url} ({cause}). {advice}") from None
     except ValueError:
-        raise ValueError(
+        raise DataError(
             f"The download from {url} is damaged or is another file: its checksum is not "
             f"{checksum}, so it was not kept. {advice}"
         ) from None
@@ -51,7 +61,7 @@ def read_cifar(path: Path) -> dict[str, Labelled]:
         *train, test = (_records(name, files[name]) for name in BATCHES)
     except (tarfile.TarError, zlib.error, EOFError, OSError, ValueError) as error:
         cause = str(error).splitlines()[0].rstrip(":")
-        raise ValueError(
+        raise DataError(
             f"{path} is not a whole copy of cifar-10-binary.tar.gz ({cause}). Fetch that file "
             "again; the Python and Matlab editions will not do. If this is an archive of "
             "pictures, unpack it and set DATA to the folder."
@@ -93,4 +103,4 @@ def _records(name: str, content: bytes) -> Array:
 def _decode(records: Array) -> Labelled:
     """A record is a label, then the red, green and blue planes."""
     planes = records[:, 1:].reshape(-1, 3, 32, 32)
-    return planes.transpose(0, 2, 3, 1), records[:, 0].astype(np.int64)
+    return planes.transpose(0, 2, 3, 1), records[:, 0].astype(np.intp)

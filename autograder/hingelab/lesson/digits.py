@@ -17,7 +17,8 @@ TRAIN_SIZE, VAL_SIZE = 1097, 350
 
 def load_digits() -> Dataset:
     """The same 1,097 training, 350 validation and 350 test digits at every call."""
-    table = np.loadtxt(Path(__file__).with_name("digits.csv.gz"), delimiter=",", dtype=np.int64)
+    # intp, because in a browser NumPy is 32-bit, and cannot count or repeat by int64 labels.
+    table = np.loadtxt(Path(__file__).with_name("digits.csv.gz"), delimiter=",", dtype=np.intp)
     # RandomState, unlike default_rng, promises the same order in every version of NumPy.
     shuffled = np.random.RandomState(0).permutation(table)
     train, val, test = np.split(shuffled, [TRAIN_SIZE, TRAIN_SIZE + VAL_SIZE])

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from tqdm import tqdm
 
 from hingelab.lesson.dataset import Array, Dataset
 from hingelab.lesson.images import ROW_LENGTH
+from hingelab.lesson.notices import with_dots
 
 REGIONS = 3  # along each side of the image
 THRESHOLD = 0.5  # in standard deviations of a filter's response
@@ -102,7 +102,7 @@ def _pooled_responses(images: Array, filters: Filters) -> Array:
     count = filters.weights.shape[1]
     pooled = np.empty((len(images), 2, regions, count), dtype=np.float32)
     step = max(1, RESPONSES_AT_ONCE // (positions * count))
-    for start in tqdm(range(0, len(images), step), desc="Features", delay=2, mininterval=1):
+    for start in with_dots(range(0, len(images), step), "Making features"):
         chunk = slice(start, start + step)
         patches = _patches(images[chunk], filters.patch_shape, filters.contrast_floor)
         patches -= filters.mean_patch

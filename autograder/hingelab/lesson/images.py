@@ -7,6 +7,7 @@ import numpy as np
 from hingelab.lesson import cifar, folders
 from hingelab.lesson.dataset import Array, Dataset
 from hingelab.lesson.digits import load_digits
+from hingelab.lesson.notices import DataError
 
 # About the length of a digit's row, so that the same learning rates suit every data set.
 ROW_LENGTH = 2.0
@@ -27,7 +28,7 @@ def load_images(source: str | Path, checksum: str = cifar.CHECKSUM) -> Dataset:
         source = cifar.download(str(source), checksum)
     path = Path(source).expanduser()
     if not source or not path.exists():
-        raise FileNotFoundError(
+        raise DataError(
             f'Nothing is at "{source}", seen from {Path.cwd()}. Set DATA to "digits", "cifar10", '
             "the URL or path of cifar-10-binary.tar.gz, or a folder of pictures by class."
         )
@@ -43,7 +44,7 @@ def _prepare(sets: dict[str, cifar.Labelled], names: tuple[str, ...]) -> Dataset
     images, labels = sets["train"]
     for name, count in zip(names, np.bincount(labels, minlength=len(names)), strict=True):
         if count < MIN_PER_CLASS:
-            raise ValueError(f'"{name}" has {count} picture(s); a class needs {MIN_PER_CLASS}.')
+            raise DataError(f'"{name}" has {count} picture(s); a class needs {MIN_PER_CLASS}.')
     rng = np.random.RandomState(0)
     remaining = rng.permutation(len(labels))
     for role in ("test", "val"):
@@ -62,7 +63,7 @@ def _prepare(sets: dict[str, cifar.Labelled], names: tuple[str, ...]) -> Dataset
         rows -= mean_image
     length = np.sqrt(np.einsum("nd,nd->n", X["train"], X["train"]).mean())
     if length == 0:
-        raise ValueError("Every training picture is the same, so there is nothing to learn.")
+        raise DataError("Every training picture is the same, so there is nothing to learn.")
     for rows in X.values():
         rows *= ROW_LENGTH / length
     return Dataset(

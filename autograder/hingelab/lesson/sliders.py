@@ -1,27 +1,30 @@
-"""A still picture for every reader, and sliders for those who have ipywidgets."""
+"""One picture for every reader, with sliders for those who have ipywidgets."""
 
 import inspect
 from collections.abc import Callable
 
 import matplotlib.pyplot as plt
-from IPython.display import clear_output, display
+from IPython.display import display
+from matplotlib.figure import Figure
 
 
 def explore(draw: Callable[..., object], **ranges: tuple[float, float, float]) -> None:
-    """Show `draw()`, then a slider for each `argument=(low, high, step)`.
+    """Show `draw()` under a slider for each `argument=(low, high, step)`.
 
-    Each slider starts at its argument's default. Moving one draws a live copy underneath.
+    Each slider starts at its argument's default. Moving one redraws the picture in its place.
     """
 
-    def show(**values: float) -> None:
+    def figure_for(**values: float) -> Figure:
         draw(**values)
-        plt.show()
+        figure = plt.gcf()
+        plt.close(figure)  # or the end of the cell would show it again
+        return figure
 
-    # Outside any widget, so that a saved notebook keeps it.
-    show()
+    first = figure_for()
     try:
         import ipywidgets
     except ImportError:
+        display(first)
         print("For a version with sliders, run %pip install ipywidgets and restart Jupyter.")
         return
 
@@ -38,14 +41,18 @@ def explore(draw: Callable[..., object], **ranges: tuple[float, float, float]) -
         )
         for name, (low, high, step) in ranges.items()
     }
-    # Empty until a slider moves, since it would only repeat the still picture.
-    live_copy = ipywidgets.Output()
+    messages = ipywidgets.Output()  # what the student's function prints or raises
+    display(ipywidgets.VBox([*sliders.values(), messages]))
+    # Outside any widget, so that a saved notebook keeps it.
+    picture = display(first, display_id=True)
 
     def redraw(_change: object) -> None:
-        with live_copy:
-            clear_output(wait=True)
-            show(**{name: slider.value for name, slider in sliders.items()})
+        messages.clear_output()
+        figure = None
+        with messages:
+            figure = figure_for(**{name: slider.value for name, slider in sliders.items()})
+        if figure:
+            picture.update(figure)
 
     for slider in sliders.values():
         slider.observe(redraw, "value")
-    display(ipywidgets.VBox([*sliders.values(), live_copy]))

@@ -38,7 +38,7 @@ def valley(paths: Mapping[str, Sequence[float]]) -> None:
 def search_table(table: Array, rates: Sequence[float], regs: Sequence[float], name: str) -> None:
     """Validation accuracy for each learning rate and λ, with the best in a frame."""
     _, axes = plt.subplots(figsize=(4.2, 1 + 0.35 * len(rates)))
-    table = np.asarray(table)
+    table = np.reshape(table, (len(rates), len(regs)))
     _heat_map(axes, table, [f"{rate:g}" for rate in rates], [f"{reg:g}" for reg in regs], ".1%")
     for row, column in np.argwhere(table == table.max()):
         frame = Rectangle((column - 0.5, row - 0.5), 1, 1, fill=False, ec=ORANGE, lw=3)
