@@ -1,120 +1,127 @@
-"""Finds the notebook among a student's files, and scores it in the sandbox."""
+"""Scores a notebook: each function as it stood at its check or at the end, whichever is better."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from posixpath import dirname
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import TypeVar
 
-from hingelab.archives import File, unzip
-from hingelab.checks.key import Keys
-from hingelab.checks.runner import Judge
-from hingelab.checks.verdicts import Result
-from hingelab.errors import UserError
-from hingelab.notebooks.assignment import Assignment, identify
-from hingelab.notebooks.cells import Cell, read_cells
-from hingelab.sandbox import limits
+from hingelab.archives import list_files
+from hingelab.checks.judge import judge_all
+from hingelab.checks.key import Key, Keys
+from hingelab.checks.verdicts import Place, Result, Verdict
+from hingelab.checks.work import Work, find_work, find_works, helpers_beside, read_notebook
+from hingelab.notebooks.assignment import Assignment
+from hingelab.notebooks.cells import Cell
+from hingelab.sandbox.calls import borrowed
+from hingelab.sandbox.here import Here
 from hingelab.sandbox.launcher import Launcher
-from hingelab.sandbox.loader import Program
+from hingelab.sandbox.program import Program
 from hingelab.sandbox.session import Session
+from hingelab.sandbox.wire import Function
 
-MAX_ZIPS = 10
-MAX_HELPERS = 200
+__all__ = ["Work", "find_work", "find_works", "helpers_beside", "read_notebook"]
+
+Loading = TypeVar("Loading", Session, Here)
+Explain = Callable[[Session, Verdict], list[Place]]
 
 
 @dataclass(frozen=True)
-class Work:
-    cells: Sequence[Cell]
-    helpers: Mapping[str, bytes] = field(default_factory=dict)
-    """The Python files beside the notebook, which only the student's code may import."""
-    notes: Sequence[str] = ()
-
-
-def find_work(files: Sequence[File], assignment: Assignment, others: Iterable[Assignment]) -> Work:
-    files, problems = _unzipped(files)
-    known = [assignment, *(other for other in others if other.id != assignment.id)]
-    found: dict[str, list[Cell]] = {}
-    strangers = []
-    for file in files:
-        try:
-            cells = read_notebook(file)  # whatever its name: browsers change extensions
-        except UserError as error:
-            problems += [str(error)] * (".ipynb" in file.name.lower())
-            continue
-        owner = identify(cells, known)
-        if owner is assignment:
-            found[file.name] = cells
-        else:
-            kind = (
-                f"the notebook of {owner.id}" if owner else "a notebook with none of its exercises"
-            )
-            strangers.append(f"{file.name} is not {assignment.id}, but {kind}.")
-
-    # An untouched copy of the handout, or a second copy of the same work, is no rival.
-    handout = _content(assignment.cells)
-    worked = {_content(cells): name for name, cells in found.items() if _content(cells) != handout}
-    if len(worked) > 1:
-        raise UserError(
-            f"There are {len(worked)} different notebooks for {assignment.id}: "
-            f"{', '.join(worked.values())}. Staff must choose one and remove the rest."
-        )
-    if not worked and (problems or not found):
-        listed = ", ".join(file.name for file in files[:5]) or "no files"
-        raise UserError(" ".join(problems + strangers) or f"No notebook (.ipynb), only {listed}.")
-    name = next(iter(worked.values() or found))
-    notes = [f"Graded {name}, found by its content."] * (name != f"{assignment.id}.ipynb")
-    notes += [f"Passed over: {problem}" for problem in problems]
-    return Work(found[name], helpers_beside(dirname(name), files), notes)
-
-
-def read_notebook(file: File) -> list[Cell]:
-    data = file.read()
-    try:
-        return read_cells(data)
-    except UserError as error:
-        raise UserError(f"{file.name} cannot be read: {error}.") from None
-
-
-def _unzipped(files: Sequence[File]) -> tuple[list[File], list[str]]:
-    zips = [file for file in files if file.name.lower().endswith(".zip")]
-    if len(zips) > MAX_ZIPS:
-        raise UserError(f"It holds more than the limit of {MAX_ZIPS} zips.")
-    unpacked, problems = [file for file in files if file not in zips], []
-    for file in zips:
-        try:
-            unpacked += unzip(file)
-        except UserError as error:
-            problems.append(str(error))
-    return unpacked, problems
-
-
-def _content(cells: Iterable[Cell]) -> tuple[str, ...]:
-    return tuple(cell.source.strip() for cell in cells if cell.source.strip())
-
-
-def helpers_beside(folder: str, files: Iterable[File]) -> dict[str, bytes]:
-    prefix = f"{folder}/" if folder else ""
-    modules = [
-        file
-        for file in files
-        if file.name.startswith(prefix) and file.name.endswith(".py") and not file.refusal
-    ]
-    helpers: dict[str, bytes] = {}
-    room = limits.FILE
-    for file in sorted(modules, key=lambda file: file.name.count("/"))[:MAX_HELPERS]:
-        if file.size <= room:
-            helpers[file.name.removeprefix(prefix)] = file.read()
-            room -= file.size
-    return helpers
+class Version:
+    verdict: Verdict
+    stop: int | None
+    """Where in the notebook the function stood so. None is the end."""
 
 
 def score(
-    name: str, work: Work, assignment: Assignment, keys: Keys, launcher: Launcher, judge: Judge
+    name: str,
+    work: Work,
+    assignment: Assignment,
+    keys: Keys,
+    launcher: Launcher,
+    judge: object = None,
+    explain: Explain | None = None,
 ) -> Result:
-    with Session(launcher, Program.of(assignment, work.cells), work.helpers) as session:
-        verdicts = [
-            judge(keys[exercise], session.function(exercise), points)
-            for exercise, points in assignment.points.items()
-        ]
+    """`explain` is asked about each failure afterwards, in a child that has seen no input."""
+    session = session_of(work, assignment, launcher)
+    versions = best_versions(session, list(assignment.points), partial(_judged, assignment, keys))
+    verdicts = _explained(session, versions, explain) if explain else [v.verdict for v in versions]
     notes = list(work.notes)
     if stopped := len(session.stopped_statements):
         notes.append(f"Skipped {stopped} top-level statement(s) that crashed or ran too long.")
     return Result(name, "graded", assignment.max_score, verdicts, notes=notes)
+
+
+def session_of(work: Work, assignment: Assignment, launcher: Launcher) -> Session:
+    files = _course_files(assignment.folder, tuple(assignment.code)) | dict(work.helpers)
+    return Session(launcher, Program.of(assignment, work.cells), files)
+
+
+def score_here(name: str, work: Work, assignment: Assignment, keys: Keys, folder: Path) -> Result:
+    """In this process, unconfined, with `folder` as the notebook's own. For one's own work only."""
+    here = Here(Program.of(assignment, work.cells), folder)
+    versions = best_versions(here, list(assignment.points), partial(_judged, assignment, keys))
+    return Result(name, "graded", assignment.max_score, [version.verdict for version in versions])
+
+
+def function_here(
+    name: str, work: Work, assignment: Assignment, key: Key, folder: Path
+) -> tuple[Function, Verdict]:
+    """The version of one exercise that counts, for another notebook's experiments."""
+    here = Here(replace(Program.of(assignment, work.cells), wanted=[name]), folder)
+    (version,) = best_versions(here, [name], partial(_judged, assignment, {name: key}))
+    with here.at(version.stop) as chosen:
+        return borrowed(name, chosen.loaded.raw_function(name)), version.verdict
+
+
+def best_versions(
+    whole: Loading, names: Sequence[str], judge_some: Callable[[Loading, list[str]], list[Verdict]]
+) -> list[Version]:
+    """What does not pass at the end is judged again at each check where it may have differed."""
+    with whole:
+        verdicts = judge_some(whole, list(names))
+        stops = whole.earlier_stops()
+    best = {name: Version(verdict, None) for name, verdict in zip(names, verdicts, strict=True)}
+    for stop in sorted({stop for name in names for stop in stops[name]}, reverse=True):
+        again = [n for n in names if stop in stops[n] and best[n].verdict.status != "passed"]
+        if again:
+            with whole.at(stop) as earlier:
+                for name, verdict in zip(again, judge_some(earlier, again), strict=True):
+                    best[name] = max(best[name], Version(verdict, stop), key=_merit)
+    return list(best.values())
+
+
+def _merit(version: Version) -> tuple[float, int, bool]:
+    """Of equal scores, the message about a check is the one that the student has seen."""
+    status = ["not_attempted", "failed", "passed"].index(version.verdict.status)
+    return version.verdict.score, status, version.stop is not None
+
+
+def _judged(
+    assignment: Assignment, keys: Keys, loaded: Session | Here, names: list[str]
+) -> list[Verdict]:
+    return judge_all([(keys[n], loaded.function(n), assignment.points[n]) for n in names])
+
+
+def _explained(session: Session, versions: Sequence[Version], explain: Explain) -> list[Verdict]:
+    places = {}
+    failed = [version for version in versions if version.verdict.status == "failed"]
+    for stop in {version.stop for version in failed}:
+        with session.at(stop) as fresh:
+            for version in failed:
+                if version.stop == stop:
+                    places[version.verdict.name] = explain(fresh, version.verdict)
+    return [replace(v.verdict, places=places.get(v.verdict.name, [])) for v in versions]
+
+
+@cache
+def _course_files(folder: Path, code: tuple[str, ...]) -> dict[str, bytes]:
+    """The modules and data that were released for the lesson's own cells."""
+    text = "\n".join(code)
+    files = [
+        file
+        for file in list_files(folder)
+        if not file.name.endswith((".ipynb", ".key", "exercises.py"))
+        and Path(file.name).stem in text
+    ]
+    return helpers_beside("", files, [Cell("code", text)])

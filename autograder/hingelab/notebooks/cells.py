@@ -1,13 +1,16 @@
 """Reads a notebook's cells, however it was saved. nbformat would refuse most damaged files."""
 
 import json
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hingelab.errors import UserError
 
 MAX_CODE = 2**20
 MAX_CELLS = 5_000
+BUNDLE_START = re.compile(r"^# ?@title hingelab", re.MULTILINE)
+BUNDLE_END = "\ndel _unpack"
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Cell:
     grading: dict[str, Any] = field(default_factory=dict)
     """nbgrader's metadata. Trusted only in the course's own notebooks."""
     attachments: dict[str, Any] = field(default_factory=dict)
+    first_line: int = 1
+    """In a `.py` file, where the cell starts."""
 
 
 def read_cells(data: bytes) -> list[Cell]:
@@ -37,7 +42,20 @@ def read_cells(data: bytes) -> list[Cell]:
         raise UserError("it is JSON, but has no list of cells as a notebook (format 4) has")
     if len(cells) > MAX_CELLS:
         raise UserError(f"it has more than the limit of {MAX_CELLS:,} cells")
-    return within_code_limit([_cell(_mapping(cell)) for cell in cells])
+    return within_code_limit(without_bundle([_cell(_mapping(cell)) for cell in cells]))
+
+
+def without_bundle(cells: list[Cell]) -> list[Cell]:
+    """Drop the engine that a one-file notebook carries, but no work that was typed below it."""
+    kept = []
+    for cell in cells:
+        if not BUNDLE_START.search(cell.source, endpos=1_000):
+            kept.append(cell)
+            continue
+        bundle, _, rest = cell.source.partition(BUNDLE_END)
+        if rest.strip():
+            kept.append(replace(cell, source="\n" * (bundle + BUNDLE_END).count("\n") + rest))
+    return kept
 
 
 def within_code_limit(cells: list[Cell]) -> list[Cell]:

@@ -1,169 +1,253 @@
 """One call of a student's function, observed in the same way in a notebook and in the sandbox."""
 
-import errno
-import io
-import sys
-import sysconfig
-import traceback
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
-from types import FrameType, FunctionType
-from typing import Any, Literal, Protocol
+from functools import cached_property, partial, wraps
+from itertools import count
+from types import FunctionType
+from typing import Any, Literal
 
 import numpy as np
 
 from hingelab.sandbox import limits
-from hingelab.sandbox.wire import TooLarge, plain, printable
-
-LIBRARIES = (
-    "<frozen",
-    sysconfig.get_path("stdlib"),
-    sysconfig.get_path("purelib"),
-    str(Path(np.__file__).parents[1]),
-    str(Path(__file__).parents[1]),
+from hingelab.sandbox.failures import (
+    CAUGHT,
+    PastLimit,
+    Unusable,
+    describe,
+    site_of,
+    text_of,
+    too_many_callbacks,
 )
-UNCOUNTABLE = -1
+from hingelab.sandbox.surroundings import silenced
+from hingelab.sandbox.tracing import UNCOUNTABLE, Budget, Tracer
+from hingelab.sandbox.wire import Function, ResultOf, pack, plain
+
+__all__ = ["UNCOUNTABLE", "Caller", "Mode", "Outcome", "Request", "ResultOf", "borrowed", "live"]
 
 Mode = Literal["plain", "count_lines", "hide_globals"]
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call. A function among its arguments, however deep, stays with the checks."""
+
+    arguments: Sequence[Any]
+    mode: Mode = "plain"
+    keywords: Mapping[str, Any] = field(default_factory=dict)
+    function: str = ""
+    """Call this global of the student's function, in place of the function itself."""
+    stand_ins: Mapping[str, Function] = field(default_factory=dict)
+    """Globals of the student's function that are replaced during this call."""
+
+    def copy(self, on_function: Function) -> "Request":
+        arguments = [plain(each, on_function) for each in self.arguments]
+        keywords = {name: plain(each, on_function) for name, each in self.keywords.items()}
+        stand_ins = {name: on_function(each) for name, each in self.stand_ins.items()}
+        return Request(arguments, self.mode, keywords, self.function, stand_ins)
+
+    @cached_property
+    def packed(self) -> tuple[bytes, list[Function]]:
+        """For the wire, and the functions that the other side may call back."""
+        functions: list[Function] = []
+        return pack(list(vars(self.copy(lambda each: each)).values()), functions), functions
 
 
 @dataclass
 class Outcome:
     value: Any = None
     arguments: list[Any] = field(default_factory=list)
-    """As they were after the call."""
+    """As they were after the call, if it changed any."""
     error: str = ""
     stub: bool = False
     lines: int = 0
     missing_name: str = ""
+    error_type: str = ""
+    """The nearest built-in class of the exception."""
+    error_text: str = ""
+    raised_in: str = ""
+    """The student's innermost function in the traceback, with its `filename` and `line`."""
+    filename: str = ""
+    line: int = 0
+    printed: str = ""
+    """The first lines."""
 
 
-class Caller(Protocol):
-    """A student's function as the checks see it, wherever it runs."""
+class Caller(ABC):
+    """A student's function as the checks see it, wherever it runs. Its calls share a time limit."""
 
-    def __call__(self, arguments: Sequence[Any], mode: Mode = "plain") -> Outcome: ...
+    def __call__(self, arguments: Sequence[Any], mode: Mode = "plain") -> Outcome:
+        return self.batch([Request(arguments, mode)])[0]
 
-
-def live(function: Callable[..., Any]) -> Caller:
-    """A function of this process."""
-
-    def call(arguments: Sequence[Any], mode: Mode = "plain") -> Outcome:
-        own = [_on_copies(each) if callable(each) else plain(each) for each in arguments]
-        return observe(function, own, mode)
-
-    return call
+    @abstractmethod
+    def batch(self, requests: Sequence[Request]) -> list[Outcome]:
+        """The outcomes in order, up to the first with an error."""
 
 
-def _on_copies(callback: Callable[..., Any]) -> Callable[..., Any]:
+def live(function: Function, limited: bool = True) -> Caller:
+    """A function of this process. One that is trusted to end runs faster with no time limit."""
+    return Live(function, limited)
+
+
+class Live(Caller):
+    def __init__(
+        self, function: Function, limited: bool, failures: Mapping[str, str] | None = None
+    ) -> None:
+        self._function, self._failures = function, failures or {}
+        self._budget = Budget(limits.EXERCISE_SECONDS) if limited else None
+        self._out_of_time: Outcome | None = None
+
+    def batch(self, requests: Sequence[Request]) -> list[Outcome]:
+        outcomes = []
+        for request in requests:
+            outcomes.append(self.observe(request.copy(partial(_called_back, count(1)))))
+            if outcomes[-1].error:
+                break
+        return outcomes
+
+    def observe(self, request: Request) -> Outcome:
+        """The function may change the request's arguments."""
+        if self._out_of_time:
+            return self._out_of_time
+        with silenced() as printed:
+            try:
+                outcome = _returned(self._function, request, self._budget)
+            except CAUGHT as error:
+                outcome = _raised(error)
+        outcome.printed = printed.first_lines()
+        if failure := self._failures.get(outcome.missing_name):
+            outcome.error += f"\n{outcome.missing_name} could not be defined. {failure}"
+        if outcome.error and self._budget and self._budget.spent > self._budget.seconds:
+            self._out_of_time = outcome
+        return outcome
+
+
+def answer(callback: Function, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[Any, str]:
+    """What a function of the checks gives to the student's code: a value, or an error."""
+    try:
+        with np.errstate(all="ignore"):
+            return plain(callback(*args, **kwargs)), ""
+    except Exception as error:
+        return None, f"the function given could not take those arguments ({error})"
+
+
+def _called_back(calls: Iterator[int], callback: Function) -> Function:
     """As across the wire, where neither side can change the other's arrays."""
-    return lambda *args, **kwargs: plain(
-        callback(*plain(args), **{name: plain(value) for name, value in kwargs.items()})
+
+    def on_copies(*args: Any, **kwargs: Any) -> Any:
+        if next(calls) > limits.CALLBACKS:
+            raise PastLimit(too_many_callbacks())
+        value, error = Tracer.unseen(lambda: answer(callback, plain(args), plain(kwargs)))
+        if error:
+            raise ValueError(error)
+        return value
+
+    return on_copies
+
+
+def _returned(function: Function, request: Request, budget: Budget | None) -> Outcome:
+    names = _globals_of(function)
+
+    def named(name: str) -> Function:
+        if name not in names:
+            raise NotImplementedError(f"There is no function named {name}.")
+        found: Function = names[name]
+        return found
+
+    def made(argument: Any) -> Any:
+        if not isinstance(argument, ResultOf):
+            return argument
+        maker, arguments = named(argument.function), [made(each) for each in argument.arguments]
+        result = Tracer(budget, counting=False).run(maker, *arguments)
+        if not isinstance(result, tuple | list) or len(result) <= argument.position:
+            raise Unusable(f"It needs what {argument.function} returns, which is not yet right.")
+        return result[argument.position]
+
+    before = _state(request.arguments)
+    with _being_checked(names, request.stand_ins):
+        if request.function:
+            function = named(request.function)
+        if request.mode == "hide_globals":
+            function = _without_notebook_data(function)
+        arguments = [made(each) for each in request.arguments]
+        keywords = {name: made(each) for name, each in request.keywords.items()}
+        tracer = Tracer(budget, counting=request.mode == "count_lines")
+        value = plain(tracer.run(function, *arguments, **keywords))
+    after = []
+    if _state(request.arguments) != before:
+        after = [None if isinstance(each, ResultOf) else plain(each) for each in request.arguments]
+    lines = tracer.steps if request.mode == "count_lines" else 0
+    return Outcome(list(value) if isinstance(value, tuple) else value, after, lines=lines)
+
+
+def _raised(error: BaseException) -> Outcome:
+    site = site_of(error)
+    missing = getattr(error, "name", None) if isinstance(error, NameError) else None
+    return Outcome(
+        error=describe(error),
+        stub=isinstance(error, NotImplementedError),
+        missing_name=str(missing or ""),
+        error_type=next(c.__name__ for c in type(error).__mro__ if c.__module__ == "builtins"),
+        error_text=text_of(error),
+        raised_in=site.function,
+        filename=site.filename,
+        line=site.line,
     )
 
 
-def observe(function: Callable[..., Any], arguments: list[Any], mode: Mode) -> Outcome:
-    if mode == "hide_globals":
-        function = _without_notebook_data(function)
-    counter = LineCounter()
-    try:
-        with silenced():
-            if mode == "count_lines":
-                value = counter.run(function, arguments)
-            else:
-                value = function(*arguments)
-            return Outcome(plain(value), plain(arguments), lines=counter.lines)
-    except NotImplementedError as error:
-        return Outcome(error=describe(error), stub=True)
-    except NameError as error:
-        return Outcome(error=describe(error), missing_name=str(error.name or ""))
-    except (Exception, SystemExit, TooMuchOutput) as error:
-        return Outcome(error=describe(error))
+def _state(value: Any) -> Any:
+    """Equal before and after a call, unless the call changed the value."""
+    if isinstance(value, np.ndarray):
+        return value.shape, value.tobytes()
+    if isinstance(value, list | tuple):
+        return [_state(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _state(item) for key, item in value.items()}
+    return value if isinstance(value, int | float | str) else id(value)
 
 
-def describe(error: BaseException) -> str:
-    """The error, and the last line of the student's own that led to it."""
-    if isinstance(error, MemoryError):
-        summary = f"It ran out of memory (the grader's limit is {limits.MEMORY // limits.MB} MB)."
-    elif isinstance(error, OSError) and error.errno == errno.EFBIG:
-        summary = f"It wrote a file past the size limit of {limits.FILE // limits.MB} MB."
-    elif isinstance(error, TooLarge | TooMuchOutput):
-        summary = f"It was stopped: {error}."
-    else:
-        summary = printable(f"{type(error).__name__}: {error}", 400)
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not frame.filename.startswith(LIBRARIES)]
-    if own:
-        summary += f"\nIn {own[-1].name}, at line {own[-1].lineno}:\n    {own[-1].line}"
-    return printable(summary)
+def _globals_of(function: Function) -> dict[str, Any]:
+    while isinstance(function := inspect.unwrap(function), partial):
+        function = function.func
+    return getattr(function, "__globals__", {})
 
 
-class TooMuchOutput(BaseException):
-    def __str__(self) -> str:
-        return f"it printed more than the output limit of {limits.OUTPUT // limits.MB} MB"
-
-
-class _Sink(io.TextIOBase):
-    written = 0
-
-    def write(self, text: str) -> int:
-        self.written += len(text)
-        if self.written > limits.OUTPUT:
-            raise TooMuchOutput
-        return len(text)
+_checks_under_way = 0
 
 
 @contextmanager
-def silenced() -> Iterator[None]:
-    """Drop prints and warnings, for which stock nbgrader would give a test cell zero."""
-    sink: Any = _Sink()
-    with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        with np.errstate(all="ignore"):
-            yield
+def _being_checked(names: dict[str, Any], stand_ins: Mapping[str, Function]) -> Iterator[None]:
+    global _checks_under_way
+    originals = {name: names[name] for name in stand_ins if name in names}
+    names.update(stand_ins)
+    _checks_under_way += 1
+    try:
+        yield
+    finally:
+        _checks_under_way -= 1
+        for name in stand_ins:
+            names.pop(name, None)
+        names.update(originals)
 
 
-class LineCounter:
-    """Counts the lines of Python that a call executes outside libraries."""
+def borrowed(name: str, function: Function | None) -> Function:
+    """A function of another notebook. The grader never has it, so no exercise may rely on it."""
 
-    interruptions = 0
-    """Calls of `sys.settrace` so far; the sandbox counts them with an audit hook."""
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if _checks_under_way or function is None:
+            raise Unusable(
+                f"It uses {name} from `my_function`, but that notebook is not handed in with "
+                "this one. Copy the function into this notebook."
+            )
+        return function(*args, **kwargs)
 
-    def __init__(self) -> None:
-        self.lines = 0
-        self._open_frames = 0
-
-    def run(self, function: Callable[..., Any], arguments: list[Any]) -> Any:
-        previous = sys.gettrace()
-        sys.settrace(self._enter)
-        before = LineCounter.interruptions
-        try:
-            return function(*arguments)
-        finally:
-            if LineCounter.interruptions != before or self._open_frames or not self.lines:
-                self.lines = UNCOUNTABLE
-            sys.settrace(previous)
-
-    def _enter(self, frame: FrameType, _event: str, _argument: Any) -> Any:
-        # Printing an array loops inside NumPy, and is fine. apply_along_axis is a loop by name.
-        code = frame.f_code
-        if code.co_filename.startswith(LIBRARIES) and code.co_name != "apply_along_axis":
-            return None
-        self._open_frames += 1
-        return self._step
-
-    def _step(self, frame: FrameType, event: str, _argument: Any) -> Any:
-        if event == "line":
-            self.lines += 1
-        elif event == "return" and frame.f_trace_lines:
-            self._open_frames -= 1
-        return self._step
+    return wraps(function)(call) if function else call
 
 
-def _without_notebook_data(function: Callable[..., Any]) -> Callable[..., Any]:
+def _without_notebook_data(function: Function) -> Function:
     """The same code without the notebook's arrays and sizes, to see whether it misses one."""
     if isinstance(function, partial):
         return partial(_without_notebook_data(function.func), *function.args, **function.keywords)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hingelab.errors import GraderError, UserError
 from hingelab.sandbox.launcher import Launcher
-from hingelab.sandbox.loader import Program
+from hingelab.sandbox.program import Program
 from hingelab.sandbox.session import Session
 
 WAYS_FORWARD = (

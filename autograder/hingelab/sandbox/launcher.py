@@ -20,12 +20,19 @@ INHERITED = (
     *("HOME", "PATH", "LD_LIBRARY_PATH", "XDG_CACHE_HOME", "MPLCONFIGDIR"),
     *("SYSTEMROOT", "USERPROFILE", "APPDATA", "LOCALAPPDATA"),
 )
+ON_DEMAND = {"matplotlib": "matplotlib.pyplot", "IPython": "IPython.core.inputtransformer2"}
+"""Slow libraries that many classes never use. The server loads each when a child first wants it."""
 
 
 @dataclass(frozen=True)
 class Launcher:
     folder: Path
     control: socket.socket | None
+
+    def preload(self, library: str) -> None:
+        if self.control:
+            with suppress(ConnectionError):
+                self.control.send(library.encode())
 
     @contextmanager
     def child(self, scratch: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
@@ -49,7 +56,9 @@ class Launcher:
 
 
 @contextmanager
-def launcher(guard: Guard, setup: str = "", course_cells: Sequence[str] = ()) -> Iterator[Launcher]:
+def launcher(
+    guard: Guard, setup: str = "", course_cells: Sequence[str] = (), preload: Sequence[str] = ()
+) -> Iterator[Launcher]:
     """The server runs an assignment's set-up and parses its cells once, for every child."""
     with tempfile.TemporaryDirectory(prefix="hingelab-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
@@ -59,7 +68,7 @@ def launcher(guard: Guard, setup: str = "", course_cells: Sequence[str] = ()) ->
             return
         if guard == "user":
             folder.chmod(0o711)
-        (folder / "preload").write_bytes(pack([setup, course_cells]))
+        (folder / "preload").write_bytes(pack([setup, course_cells, preload]))
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             server = _start(folder, guard, theirs.fileno(), pass_fds=[theirs.fileno()])

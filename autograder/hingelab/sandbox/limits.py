@@ -18,3 +18,5 @@ SCRATCH_FOLDER = 64 * MB
 OPEN_FILES = 64
 RESULT = 1 * MB
 CALLBACKS = 2_000
+VERSIONS = 10
+"""Of an exercise's checks in one notebook, the last so many at which it differs are judged."""

@@ -3,28 +3,34 @@
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import astuple
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
 from hingelab.errors import GraderError
 from hingelab.sandbox import limits
-from hingelab.sandbox.calls import Caller, Mode, Outcome
-from hingelab.sandbox.launcher import Launcher
-from hingelab.sandbox.loader import Program
+from hingelab.sandbox.calls import Caller, Outcome, Request, answer
+from hingelab.sandbox.failures import too_many_callbacks
+from hingelab.sandbox.launcher import ON_DEMAND, Launcher
+from hingelab.sandbox.plan import Extent
+from hingelab.sandbox.program import Program
 from hingelab.sandbox.watchdog import Allowance, Watchdog
-from hingelab.sandbox.wire import Wire, WireError, plain, printable
+from hingelab.sandbox.wire import Function, Wire, WireError, printable
 
 T = TypeVar("T")
 CRASHED = "Python crashed or exited while running it."
 STOPPED_STATEMENTS = 3
-"""After this many, only what the exercises need is run; after as many again, nothing is."""
+"""Each time that so many have been stopped, less of the notebook is run."""
+FIELD_TYPES = [type(value) for value in astuple(Outcome())[1:]]
 
 
 class Stopped(Exception):
     """The child is gone. The message is for the student."""
+
+
+class _WantsLibrary(Exception):
+    """The child is about to import a library that the server can load once for everybody."""
 
 
 class Session:
@@ -33,9 +39,13 @@ class Session:
         self._resources = ExitStack()
         self._running = False
         self._exchanges = count(1)
-        self._run_scratch = True
+        self._until: int | None = None
+        self._extent = Extent.SCRATCH_TOO
         self._unloadable = ""
-        self._defined: list[str] = []
+        self._defined = list(program.wanted)
+        self._stops: dict[str, list[int]] = {}
+        self._libraries_left = set(ON_DEMAND)
+        self._loading = Allowance(limits.LOADING_SECONDS)
         self.stopped_statements: list[int] = []
 
     def __enter__(self) -> "Session":
@@ -44,35 +54,66 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self._stop()
 
+    def at(self, stop: int | None) -> "Session":
+        """The notebook run afresh up to a stop, or to its end. What was slow is not run again."""
+        session = Session(self._launcher, self._program, self._helpers)
+        session._until, session.stopped_statements = stop, list(self.stopped_statements)
+        session._extent = max(self._extent, Extent.NEEDED)
+        if self._loading.spent > limits.EXERCISE_SECONDS:
+            session._extent = Extent.NEEDED
+        return session
+
+    def earlier_stops(self) -> dict[str, list[int]]:
+        self._load()
+        return self._stops
+
     def defined(self) -> list[str]:
         """The exercises that the submission defines, or tries to."""
         self._load()
         return self._defined
 
     def function(self, name: str) -> Caller:
-        allowance = Allowance(limits.EXERCISE_SECONDS)
-        failure = ""
+        return _Remote(self, name)
 
-        def call(arguments: Sequence[Any], mode: Mode = "plain") -> Outcome:
-            nonlocal failure
-            if failure:
-                return Outcome(error=failure)
-            try:
-                return self._twice_if_it_crashes(
-                    lambda: self._call(name, arguments, mode, allowance)
-                )
-            except Stopped as stop:
-                failure = str(stop)
-                return Outcome(error=failure)
+    def explain(self, name: str, explainer: str, *arguments: Any) -> Outcome:
+        """Call `"module:function"` in the child, with the student's function and `arguments`."""
+        return _Remote(self, name, explainer)(arguments)
 
-        return call
+    def call_each(
+        self, name: str, explainer: str, requests: Sequence[Request], time: Allowance
+    ) -> tuple[list[Outcome], str]:
+        """The outcomes so far, and why the child was stopped if it was."""
+        outcomes: list[Outcome] = []
+
+        def call_the_rest() -> None:
+            self._load()
+            if self._unloadable:
+                raise Stopped(self._unloadable)
+            self._watchdog.allowances = (time,)
+            rest = [request.packed for request in requests[len(outcomes) :]]
+            self._wire.send(name, explainer, [data for data, _ in rest])
+            for _, callbacks in rest:
+                outcomes.append(self._outcome(callbacks))
+                if outcomes[-1].error:
+                    return
+
+        try:
+            self._twice_if_it_crashes(call_the_rest)
+        except Stopped as stop:
+            return outcomes, str(stop)
+        return outcomes, ""
 
     def _twice_if_it_crashes(self, step: Callable[[], T]) -> T:
         """A crash is the student's only if it repeats: the first may be somebody's `kill`."""
-        for _ in range(2):
+        crashes = 0
+        while crashes < 2:
             try:
                 return step()
+            except _WantsLibrary as wish:
+                self._stop()
+                self._launcher.preload(str(wish))
             except WireError:
+                crashes += 1
                 self._stop()
                 if self._watchdog.overloaded:
                     raise GraderError(self._watchdog.verdict) from None
@@ -103,12 +144,14 @@ class Session:
         self._running = False
         self._resources.close()
 
-    def _exchange(self, *message: Any) -> Any:
+    def _receive(self) -> Any:
         self._watchdog.exchange = next(self._exchanges)
-        if message:
-            self._wire.send(*message)
         reply = self._wire.receive()
         self._watchdog.exchange = 0
+        match reply:
+            case ["wants", str(library)] if library in self._libraries_left:
+                self._libraries_left.remove(library)
+                raise _WantsLibrary(library)
         return reply
 
     def _load(self) -> None:
@@ -119,20 +162,21 @@ class Session:
                 out_of_time = self._loading.spent > self._loading.seconds
                 if not out_of_time:
                     self.stopped_statements.append(self._position)
-                casualties = len(self.stopped_statements)
-                if casualties >= 2 * STOPPED_STATEMENTS or (out_of_time and not self._run_scratch):
+                if out_of_time or len(self.stopped_statements) % STOPPED_STATEMENTS == 0:
+                    self._extent = Extent(self._extent - 1)
+                if self._extent == Extent.NOTHING:
                     self._unloadable = f"The notebook's cells could not be run. {stop}"
-                    self._defined = list(self._program.wanted)
-                if out_of_time or casualties >= STOPPED_STATEMENTS:
-                    self._run_scratch = False
 
     def _run_statements(self) -> None:
         self._start()
         self._position, self._loading = -1, Allowance(limits.LOADING_SECONDS)
         self._watchdog.allowances = (self._loading,)
-        reply = self._exchange(vars(self._program), self._run_scratch, self.stopped_statements)
+        job = [vars(self._program), int(self._extent), self._until, self.stopped_statements]
+        self._wire.send(*job)
+        stops = self._receive()  # believed too: the student's code has only been parsed
+        self._stops = self._stops or stops
         while True:
-            match reply:
+            match self._receive():
                 case ["at", int(position), bool(needed)]:
                     self._position = position
                     seconds = limits.EXERCISE_SECONDS if needed else limits.SCRATCH_SECONDS
@@ -144,30 +188,33 @@ class Session:
                     return
                 case _:
                     raise WireError
-            reply = self._exchange()
 
-    def _call(self, name: str, arguments: Sequence[Any], mode: Mode, time: Allowance) -> Outcome:
-        self._load()
-        if self._unloadable:
-            raise Stopped(self._unloadable)
-        self._watchdog.allowances = (time,)
-        callbacks = {i: argument for i, argument in enumerate(arguments) if callable(argument)}
-        reply = self._exchange(name, [a if callable(a) else plain(a) for a in arguments], mode)
-        for _ in range(limits.CALLBACKS):
-            match reply:
-                case ["returned", value, list(after), str(error), bool(stub), int(lines), str(gap)]:
-                    return Outcome(value, after, printable(error), stub, lines, printable(gap, 80))
-                case ["callback", int(position), list(args), dict(kwargs)] if position in callbacks:
-                    reply = self._exchange(*_answer(callbacks[position], args, kwargs))
+    def _outcome(self, callbacks: Sequence[Function]) -> Outcome:
+        for _ in range(limits.CALLBACKS + 1):
+            match self._receive():
+                case ["returned", value, *rest] if [type(each) for each in rest] == FIELD_TYPES:
+                    fields: list[Any] = [printable(x) if type(x) is str else x for x in rest]
+                    return Outcome(value, *fields)
+                case ["callback", int(n), list(args), dict(kwargs)] if 0 <= n < len(callbacks):
+                    self._wire.send(*answer(callbacks[n], args, kwargs))
                 case _:
                     raise WireError
         self._stop()
-        raise Stopped(f"It passed the limit of {limits.CALLBACKS:,} calls of the function given.")
+        raise Stopped(too_many_callbacks())
 
 
-def _answer(callback: Callable[..., Any], args: list[Any], kwargs: dict[str, Any]) -> list[Any]:
-    try:
-        with np.errstate(all="ignore"):
-            return [plain(callback(*args, **kwargs)), ""]
-    except Exception as error:  # the student passed it something that it cannot take
-        return [None, f"the function given could not take those arguments ({error})"]
+class _Remote(Caller):
+    def __init__(self, session: Session, name: str, explainer: str = "") -> None:
+        self._session, self._name, self._explainer = session, name, explainer
+        self._time = Allowance(limits.EXERCISE_SECONDS)
+        self._stopped = ""
+
+    def batch(self, requests: Sequence[Request]) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        if requests and not self._stopped:
+            outcomes, self._stopped = self._session.call_each(
+                self._name, self._explainer, requests, self._time
+            )
+        if requests and self._stopped:
+            outcomes.append(Outcome(error=self._stopped))
+        return outcomes

@@ -1,97 +1,174 @@
-"""Splits cells into top-level statements, with the global names that each binds and reads."""
+"""Splits a cell into top-level statements, with the global names that each binds and reads."""
 
 import __future__
 
 import ast
-import linecache
 import re
-import symtable
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from itertools import count
+from functools import cached_property, lru_cache
 from types import CodeType
 
-from IPython.core.inputtransformer2 import TransformerManager
+from hingelab.sandbox.sources import filename_of
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
-WRAPPING_MAGIC = re.compile(r"\A\s*%%(time|capture|prun)\b.*")
-_cell_numbers = count()
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+WRAPPING_MAGIC = re.compile(r"\A(\s*)%%(?:time|capture|prun|demo)\b.*|^%time +(?=\w)", re.MULTILINE)
+CONTINUED_MAGIC = re.compile(r"^[ \t]*[!%](?:.*\\\n)+.*", re.MULTILINE)
+BLOCK_START = re.compile(r"^(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b)", re.MULTILINE)
+CACHED_CELLS = 1_000  # The fork server parses the course's cells, which most notebooks keep.
+
+
+@dataclass(frozen=True)
+class Unparsed:
+    """A block with a syntax error."""
+
+    text: str
+    message: str
+    line: int
 
 
 @dataclass(frozen=True, eq=False)
 class Statement:
     text: str
-    """Without comments or spacing, so that the course's statements are known wherever they move."""
-    code: CodeType | None
-    binds: frozenset[str]
-    reads: frozenset[str] = frozenset()
-    is_import: bool = False
-    syntax_error: str = ""
+    """By which the course's statements are known wherever they move."""
+    filename: str
+    node: ast.stmt | Unparsed
+    code: CodeType | None = None
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.node, ast.Import | ast.ImportFrom)
+
+    @property
+    def is_function(self) -> bool:
+        return isinstance(self.node, FUNCTIONS)
+
+    @cached_property
+    def only_defines(self) -> bool:
+        """It calls nothing, so it takes no time and changes nothing but its own name."""
+        node = self.node
+        if not isinstance(node, FUNCTIONS):
+            return False
+        return not node.decorator_list and not _holds(node.args, ast.Call)
+
+    @cached_property
+    def is_quick(self) -> bool:
+        if isinstance(self.node, ast.Assign | ast.AnnAssign | ast.Delete):
+            return not _holds(self.node, ast.Call)
+        return self.is_import or isinstance(self.node, (*FUNCTIONS, ast.ClassDef))
+
+    @cached_property
+    def binds(self) -> frozenset[str]:
+        if isinstance(self.node, Unparsed):
+            return frozenset(re.findall(r"(?m)^\s*def\s+(\w+)", self.text))
+        return frozenset(_bound(self.node))
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        """With the names of attributes too, which does no harm and is quick to find."""
+        names = set(_names(self.code)) if self.code else set()
+        if "get_ipython" in names:  # a magic's code is still text
+            names.update(re.findall(r"\w+", self.text))
+        return frozenset(names)
 
 
-def rejoined(sources: Sequence[str]) -> list[str]:
-    """Mend code that was split across cells in the middle of a block. Positions are kept."""
-    mended = list(sources)
-    start = 0
-    for end in range(1, len(sources) + 1):
-        if end < len(sources) and sources[end].lstrip("\n")[:1] in " \t":
+def _holds(node: ast.AST, kind: type) -> bool:
+    return any(isinstance(each, kind) for each in ast.walk(node))
+
+
+def _bound(node: ast.AST) -> Iterator[str]:
+    match node:
+        case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+            yield name
+        case ast.Name(id=name, ctx=ast.Store() | ast.Del()):
+            yield name
+        case ast.alias(name=name, asname=asname):
+            yield asname or name.partition(".")[0]
+        case _ if not isinstance(node, (*COMPREHENSIONS, ast.Lambda)):
+            for child in ast.iter_child_nodes(node):
+                if not isinstance(child, ast.BinOp):  # which binds nothing, and can be very deep
+                    yield from _bound(child)
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
+
+
+@lru_cache(CACHED_CELLS)
+def statements_of(source: str, lazy_annotations: bool = False) -> tuple[Statement, ...]:
+    filename, lines = filename_of(source), source.split("\n")
+    flags = __future__.annotations.compiler_flag if lazy_annotations else 0
+    statements = []
+    for node in _parsed(source):
+        if isinstance(node, Unparsed):
+            statements.append(Statement(node.text, filename, node))
             continue
-        pieces = sources[start:end]
-        if len(pieces) > 1 and not all(map(_compiles, pieces)) and _compiles("\n".join(pieces)):
-            mended[start:end] = ["\n".join(pieces)] + [""] * (len(pieces) - 1)
-        start = end
-    return mended
-
-
-def _compiles(source: str) -> bool:
-    return all(statement.code for statement in statements_of(source))
-
-
-@cache  # The fork server fills it with the course's cells, which most notebooks leave unchanged.
-def statements_of(source: str) -> tuple[Statement, ...]:
-    filename = f"<cell-{next(_cell_numbers)}>"
-    linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
-    try:
-        return tuple(_parse(source, filename))
-    except UNPARSABLE:
-        return tuple(_salvage(source, filename))
-
-
-def _parse(source: str, filename: str, lines_before: int = 0) -> Iterator[Statement]:
-    try:
-        tree = ast.parse("\n" * lines_before + source)
-    except SyntaxError:
-        python = TransformerManager().transform_cell(WRAPPING_MAGIC.sub("pass", source))
-        blank_lines = len(source) - len(source.lstrip("\n"))  # which IPython drops
-        tree = ast.parse("\n" * (lines_before + blank_lines) + python)
-    future = __future__.annotations.compiler_flag * ("__future__ import annotations" in source)
-    for node in tree.body:
-        code = compile(ast.Module([node], []), filename, "exec", future)
-        text = ast.unparse(node)
-        scope = symtable.symtable(text, filename, "exec")
-        binds = {s.get_name() for s in scope.get_symbols() if s.is_assigned() or s.is_imported()}
-        is_import = isinstance(node, ast.Import | ast.ImportFrom)
-        yield Statement(text, code, frozenset(binds), frozenset(_reads(scope)), is_import)
-
-
-def _reads(scope: symtable.SymbolTable) -> Iterator[str]:
-    yield from (s.get_name() for s in scope.get_symbols() if s.is_referenced() and s.is_global())
-    for child in scope.get_children():
-        yield from _reads(child)
-
-
-def _salvage(source: str, filename: str) -> Iterator[Statement]:
-    """Parse each unindented block alone, so that a syntax error costs only its own function."""
-    lines_before = 0
-    for block in re.split(r"(?m)^(?=[^\s#)\]}])(?!else\b|elif\b|except\b|finally\b)", source):
+        text = "\n".join(lines[node.lineno - 1 : node.end_lineno])
         try:
-            yield from tuple(_parse(block, filename, lines_before))
+            code = compile(ast.Module([node], []), filename, "exec", flags)
         except UNPARSABLE as error:
-            message = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
-            if isinstance(error, SyntaxError) and 0 < (error.lineno or 0) <= source.count("\n") + 1:
-                line = linecache.getline(filename, error.lineno or 0).strip()
-                message += f"\nAt line {error.lineno}:\n    {line}"
-            names = frozenset(re.findall(r"(?m)^\s*def\s+(\w+)", block))
-            yield Statement(block, None, names, syntax_error=message)
+            statements.append(Statement(text, filename, _unparsed(text, error, 0)))
+        else:
+            statements.append(Statement(text, filename, node, code))
+    return tuple(statements)
+
+
+def nodes_of(source: str) -> list[ast.stmt]:
+    """The statements that can be parsed, numbered by the lines of `source`. Do not change them."""
+    return [node for node in _parsed(source) if isinstance(node, ast.stmt)]
+
+
+@lru_cache(CACHED_CELLS)
+def _parsed(source: str) -> tuple[ast.stmt | Unparsed, ...]:
+    try:
+        return tuple(_parse(source).body)
+    except UNPARSABLE:
+        return tuple(_salvaged(source))
+
+
+def _parse(source: str) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except SyntaxError:
+        source = WRAPPING_MAGIC.sub(r"\1", source)
+    try:
+        return ast.parse(source)
+    except SyntaxError:
+        return ast.parse(_without_magics(source))
+
+
+def _without_magics(source: str) -> str:
+    """IPython's translation, with the lines that it drops put back."""
+    from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
+
+    def on_one_line(magic: re.Match[str]) -> str:
+        return magic[0].replace("\\\n", " ") + "\n" * magic[0].count("\n")
+
+    blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
+    python: str = TransformerManager().transform_cell(CONTINUED_MAGIC.sub(on_one_line, source))
+    return "\n" * blank_lines + python
+
+
+def _salvaged(source: str) -> Iterator[ast.stmt | Unparsed]:
+    """Parse each unindented block alone, so that a syntax error costs only its own function."""
+    lines_before, decorators = 0, ""
+    for block in BLOCK_START.split(source):
+        if block.startswith("@"):
+            decorators += block
+            continue
+        block, decorators = decorators + block, ""
+        try:
+            yield from ast.increment_lineno(_parse(block), lines_before).body
+        except UNPARSABLE as error:
+            yield _unparsed(block, error, lines_before)
         lines_before += block.count("\n")
+
+
+def _unparsed(text: str, error: Exception, lines_before: int) -> Unparsed:
+    message = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
+    return Unparsed(text, message, lines_before + (getattr(error, "lineno", None) or 1))

@@ -1,15 +1,15 @@
 """Stops a child that passes a limit, from outside, where its code cannot interfere."""
 
 import os
+import sys
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
-
 from hingelab.sandbox import limits
+from hingelab.sandbox.failures import out_of_time
 
 TICK = 0.05
 BLOCK = 4096
@@ -21,17 +21,20 @@ class Allowance:
 
     seconds: float
     spent: float = 0
-    started: float = field(default_factory=time.monotonic)
 
 
 class Watchdog:
     def __init__(self, pid: int, scratch: Path) -> None:
+        import psutil  # here, because a notebook in a browser imports this file and has no psutil
+
         self.allowances: tuple[Allowance, ...] = ()
         self.exchange = 0
         """Numbers the exchange in which the grader is waiting for the child; 0 between them."""
         self.verdict = ""
+        self._since = time.monotonic()
         self.overloaded = False
         self._process = psutil.Process(pid)
+        self._gone = psutil.NoSuchProcess
         self._scratch = scratch
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
@@ -43,7 +46,7 @@ class Watchdog:
         self._kill()
 
     def _kill(self) -> None:
-        with suppress(psutil.NoSuchProcess):
+        with suppress(self._gone):
             self._process.kill()
 
     def _watch(self) -> None:
@@ -51,13 +54,17 @@ class Watchdog:
         while not self._done.wait(TICK):
             try:
                 cpu = sum(self._process.cpu_times()[:2])
-                asleep = self._process.status() == psutil.STATUS_SLEEPING
-            except psutil.NoSuchProcess:
+                asleep = self._process.status() == "sleeping"
+            except self._gone:
                 return
+            if sys.platform == "win32":  # where every process is said to be running
+                asleep = cpu == last_cpu
             cost = 0.0 if last_cpu is None else cpu - last_cpu
             # A child also sleeps while the grader is busy, so one exchange must span the tick.
             if asleep and self.exchange and self.exchange == last_exchange:
                 cost = max(cost, TICK)
+            if self.exchange != last_exchange:
+                self._since = time.monotonic()
             last_cpu, last_exchange = cpu, self.exchange
             if verdict := self._charge(cost):
                 self.verdict = verdict
@@ -68,11 +75,8 @@ class Watchdog:
         for allowance in self.allowances:
             allowance.spent += cost
             if allowance.spent > allowance.seconds:
-                return (
-                    f"It was stopped at the time limit of {allowance.seconds:g} s. "
-                    "Look for a loop that never ends."
-                )
-            if time.monotonic() - allowance.started > limits.WALL_SECONDS:
+                return out_of_time(allowance.seconds)
+            if self.exchange and time.monotonic() - self._since > limits.WALL_SECONDS:
                 self.overloaded = True
                 return f"the machine gave the code too little time in {limits.WALL_SECONDS} s"
         if self._bytes_written() > limits.SCRATCH_FOLDER:

@@ -1,7 +1,10 @@
 """Plain, bounded data between the grader and student code. Nothing here can run what it reads."""
 
 import numbers
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import count
 from typing import IO, Any
 
 import msgpack
@@ -9,10 +12,13 @@ import numpy as np
 
 from hingelab.sandbox import limits
 
-ARRAY, MATRIX, FOREIGN, CALLBACK = range(4)
+ARRAY, MATRIX, FOREIGN, CALLBACK, TUPLE, RESULT_OF = range(6)
 DTYPES = {np.dtype(code).str for code in "?bhilqBHILQefd"}
 MAX_ITEMS = 10_000
-MAX_DEPTH = 4
+"""In one list or dict. All of a value's lists and dicts together may hold ten times as many."""
+MAX_DEPTH = 8
+
+Function = Callable[..., Any]
 
 
 class WireError(Exception):
@@ -26,64 +32,130 @@ class TooLarge(Exception):
 
 @dataclass(frozen=True)
 class Foreign:
-    """Stands for a value that is not numbers. Only the name of its type crosses."""
+    """Stands for a value that is not plain data. Only the name of its type crosses."""
 
     type_name: str
 
 
 @dataclass(frozen=True)
-class Callback:
-    """Stands for a function argument, which stays in the grader and is called back."""
+class ResultOf:
+    """An argument that another of the student's functions makes, such as a forward pass's cache.
+
+    It is `function(*arguments)[position]`, which is made beside the call and so may be any object.
+    """
+
+    function: str
+    arguments: Sequence[Any]
+    position: int
 
 
-def plain(value: Any, depth: int = 0) -> Any:
-    """A copy made of numbers, arrays and lists, without any behaviour of the original."""
-    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
-        if value.nbytes > limits.RESULT:
-            raise TooLarge
-        dtype = value.dtype if value.dtype.str in DTYPES else np.float64
-        array = np.array(value, dtype=dtype)
-        if isinstance(value, np.matrix):
-            return array.view(np.matrix)
-        return array.item() if isinstance(value, np.generic) and value.itemsize > 2 else array
-    if value is None or (type(value) in (bool, int) and abs(value) < 2**63):
-        return value
-    if isinstance(value, numbers.Real):
-        return float(value)
-    if isinstance(value, list | tuple | range) and depth < MAX_DEPTH:
-        if len(value) > MAX_ITEMS:
-            raise TooLarge
-        return [plain(item, depth + 1) for item in value]
-    if isinstance(value, np.ndarray):
-        return Foreign(f"array of {value.dtype}")
+def _foreign(value: Any) -> Foreign:
     return Foreign(type(value).__name__)
 
 
-def pack(message: Any) -> bytes:
-    return bytes(msgpack.packb(message, default=_extend, unicode_errors="replace"))
+def plain(value: Any, on_function: Callable[[Function], Any] = _foreign) -> Any:
+    """A copy made of numbers, arrays, text, lists, tuples and dicts, without any behaviour."""
+    items = count()
+
+    def copy(value: Any, depth: int) -> Any:
+        if next(items) > 10 * MAX_ITEMS:
+            raise TooLarge
+        if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
+            return _plain_array(value)
+        if value is None or (type(value) in (bool, int) and abs(value) < 2**63):
+            return value
+        if isinstance(value, str | bytes):
+            if len(value) > limits.RESULT:
+                raise TooLarge
+            return str(value) if isinstance(value, str) else bytes(value)
+        if isinstance(value, numbers.Real):
+            return float(value)
+        if isinstance(value, list | tuple | range | Mapping) and depth < MAX_DEPTH:
+            if len(value) > MAX_ITEMS:
+                raise TooLarge
+            if isinstance(value, Mapping):
+                return {_key(copy(k, depth + 1)): copy(v, depth + 1) for k, v in value.items()}
+            copies = [copy(item, depth + 1) for item in value]
+            return tuple(copies) if isinstance(value, tuple) else copies
+        if isinstance(value, ResultOf):
+            return ResultOf(value.function, copy(value.arguments, depth), value.position)
+        if isinstance(value, np.ndarray):
+            return Foreign(f"array of {value.dtype}")
+        return on_function(value) if callable(value) else _foreign(value)
+
+    return copy(value, 0)
 
 
-def unpack(data: bytes) -> Any:
+def _plain_array(value: "np.ndarray[Any, Any] | np.generic") -> Any:
+    if value.nbytes > limits.RESULT:
+        raise TooLarge
+    array = np.array(value, dtype=value.dtype if value.dtype.str in DTYPES else np.float64)
+    if isinstance(value, np.matrix):
+        return array.view(np.matrix)
+    return array.item() if isinstance(value, np.generic) and value.itemsize > 2 else array
+
+
+def _key(copied: Any) -> Any:
     try:
-        return msgpack.unpackb(data, ext_hook=_restore, max_array_len=MAX_ITEMS)
+        hash(copied)
+    except TypeError:
+        return _foreign(copied)
+    return copied
+
+
+def pack(message: Any, functions: list[Function] | None = None) -> bytes:
+    """Functions stay on this side, in `functions`. Only their positions in it cross."""
+    extend = partial(_extend, functions)
+    return bytes(
+        msgpack.packb(message, default=extend, strict_types=True, unicode_errors="replace")
+    )
+
+
+def unpack(data: bytes, function_at: Callable[[int], Any] = _foreign) -> Any:
+    try:
+        return msgpack.unpackb(
+            data,
+            ext_hook=partial(_restore, function_at),
+            list_hook=_restore_sequence,
+            strict_map_key=False,
+            max_array_len=MAX_ITEMS + 1,
+            max_map_len=MAX_ITEMS,
+        )
     except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
         raise WireError from error
 
 
-def _extend(value: Any) -> msgpack.ExtType:
+def _extend(functions: list[Function] | None, value: Any) -> Any:
     if isinstance(value, np.ndarray):
         code = MATRIX if isinstance(value, np.matrix) else ARRAY
         return msgpack.ExtType(code, msgpack.packb([value.dtype.str, value.shape, value.tobytes()]))
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, Mapping):
+        return dict(value)
+    # msgpack has one kind of sequence, so the others are lists whose first item names their type.
+    if isinstance(value, tuple):
+        return [msgpack.ExtType(TUPLE, b""), *value]
+    if isinstance(value, ResultOf):
+        return [msgpack.ExtType(RESULT_OF, b""), value.function, value.arguments, value.position]
     if isinstance(value, Foreign):
         return msgpack.ExtType(FOREIGN, value.type_name.encode(errors="replace"))
-    if callable(value):
-        return msgpack.ExtType(CALLBACK, b"")
+    if callable(value) and functions is not None:
+        functions.append(value)
+        return msgpack.ExtType(CALLBACK, str(len(functions) - 1).encode())
     raise TypeError(f"{type(value).__name__} cannot cross the wire")
 
 
-def _restore(code: int, data: bytes) -> Any:
+@dataclass(frozen=True)
+class _Tag:
+    code: int
+
+
+def _restore(function_at: Callable[[int], Any], code: int, data: bytes) -> Any:
+    if code in (TUPLE, RESULT_OF):
+        return _Tag(code)
     if code == CALLBACK:
-        return Callback()
+        return function_at(int(data))
     if code == FOREIGN:
         return Foreign(printable(data.decode(), 60))
     dtype, shape, content = msgpack.unpackb(data, max_array_len=8)
@@ -91,6 +163,12 @@ def _restore(code: int, data: bytes) -> Any:
         raise ValueError("not an array of numbers")
     array = np.frombuffer(content, dtype).reshape(shape).copy()
     return array.view(np.matrix) if code == MATRIX else array
+
+
+def _restore_sequence(items: list[Any]) -> Any:
+    if not items or type(items[0]) is not _Tag:
+        return items
+    return tuple(items[1:]) if items[0].code == TUPLE else ResultOf(*items[1:])
 
 
 def printable(text: str, length: int = 1_000) -> str:
@@ -105,7 +183,7 @@ class Wire:
         self._reader, self._writer, self._limit = reader, writer, limit
 
     def send(self, *message: Any) -> None:
-        self.send_packed(pack(message))
+        self.send_packed(pack(list(message)))
 
     def send_packed(self, data: bytes) -> None:
         try:

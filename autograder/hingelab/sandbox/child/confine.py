@@ -45,6 +45,9 @@ class Confiner:
         self._by_user = by_user
         self._filter = _system_call_filter()
         self._readable = _libraries()
+        self.measure_memory()
+
+    def measure_memory(self) -> None:
         self._memory = psutil.Process().memory_info().vms + limits.MEMORY
 
     def confine(self, scratch: Path) -> None:

@@ -1,67 +1,76 @@
 """The student's side of the wire: load one submission, then answer calls until it is killed."""
 
-import builtins
 import os
 import sys
-from collections.abc import Callable
-from dataclasses import astuple
+from collections.abc import Collection
+from functools import partial
+from pkgutil import resolve_name
 from typing import Any
 
-import hingelab
 from hingelab.sandbox import limits
-from hingelab.sandbox.calls import LineCounter, Mode, Outcome, describe, observe
-from hingelab.sandbox.loader import Loaded, Program
-from hingelab.sandbox.wire import Callback, TooLarge, Wire, pack, plain
-
-STARTS_SOMETHING = ("_thread.start", "os.fork", "os.posix_spawn", "os.system", "subprocess.Popen")
-
-
-def mute_course_functions() -> None:
-    """A `check(fn)` in the student's own cell has nobody to report to here."""
-    for name in hingelab.__all__:
-        setattr(hingelab, name, lambda *args, **kwargs: None)
+from hingelab.sandbox.calls import Live, Outcome, Request
+from hingelab.sandbox.failures import CAUGHT, describe
+from hingelab.sandbox.loader import Loaded
+from hingelab.sandbox.plan import Extent
+from hingelab.sandbox.program import Program
+from hingelab.sandbox.surroundings import silenced
+from hingelab.sandbox.tracing import noticed_settrace
+from hingelab.sandbox.wire import Function, TooLarge, Wire, pack, plain, unpack
 
 
-def serve(wire: Wire, scratch: str) -> None:
+def serve(wire: Wire, scratch: str, on_demand: Collection[str] = ()) -> None:
     os.chdir(scratch)
-    sys.path.insert(0, scratch)
+    sys.meta_path.insert(0, _AskServer(wire, on_demand))
+    sys.settrace = noticed_settrace
     wire.send("started", os.getpid())
 
-    fields, run_scratch, stopped = wire.receive()
-    loaded = Loaded(Program(**fields), in_scratch_folder=True)
-    sys.addaudithook(_audit)  # after the set-up: Matplotlib's first import starts a thread
-    if loaded.program.module_name != "__main__":
-        vars(builtins)["xrange"] = range  # CS231n's files take it from `past`, which few have
-    loaded.run(run_scratch, stopped, lambda position, needed: wire.send("at", position, needed))
-    attempted = loaded.namespace.keys() | loaded.failures.keys()
-    wire.send("loaded", [name for name in loaded.program.wanted if name in attempted])
+    fields, extent, until, skipped = wire.receive()
+    loaded = Loaded(Program(**fields), in_sandbox=True)
+    plan = loaded.plan
+    wire.send_packed(pack(plan.earlier_stops(Extent(extent))))
+
+    def announce(position: int) -> None:
+        if not plan.statements[position].only_defines:
+            wire.send("at", position, position in plan.needed)
+
+    sys.path.insert(0, scratch)
+    loaded.run(Extent(extent), until, skipped, announce)
+    wire.send("loaded", loaded.defined())
 
     while True:
-        name, arguments, mode = wire.receive()
-        arguments = [
-            _call_back(wire, position) if isinstance(argument, Callback) else argument
-            for position, argument in enumerate(arguments)
-        ]
-        reply = pack(["returned", *vars(_call(loaded, name, arguments, mode)).values()])
-        if len(reply) > limits.RESULT:
-            reply = pack(["returned", *astuple(Outcome(error=describe(TooLarge())))])
-        wire.send_packed(reply)
+        name, explainer, requests = wire.receive()
+        function = loaded.raw_function(name)
+        caller = Live(function, limited=False, failures=loaded.failures)
+        for data in requests:
+            request = Request(*unpack(data, partial(_call_back, wire)))
+            if explainer:
+                outcome = _explained(explainer, function, request)
+            else:
+                outcome = caller.observe(request)
+            if not _reply(wire, outcome):
+                break
 
 
-def _call(loaded: Loaded, name: str, arguments: list[Any], mode: Mode) -> Outcome:
-    if name not in loaded.namespace:
-        failure = loaded.failures.get(name)
-        return Outcome(error=failure or f"There is no function named {name}.", stub=not failure)
-    with loaded.as_when_checked(name):
-        outcome = observe(loaded.namespace[name], arguments, mode)
-    if failure := loaded.failures.get(outcome.missing_name):
-        outcome.error += f"\n{outcome.missing_name} could not be defined. {failure}"
-    return outcome
+def _reply(wire: Wire, outcome: Outcome) -> bool:
+    """Whether the call succeeded."""
+    data = pack(["returned", *vars(outcome).values()])
+    if len(data) > limits.RESULT:
+        return _reply(wire, Outcome(error=describe(TooLarge())))
+    wire.send_packed(data)
+    return not outcome.error
 
 
-def _call_back(wire: Wire, position: int) -> Callable[..., Any]:
+def _explained(explainer: str, function: Function, request: Request) -> Outcome:
+    try:
+        with silenced():
+            return Outcome(plain(resolve_name(explainer)(function, *request.arguments)))
+    except CAUGHT as error:
+        return Outcome(error=describe(error))
+
+
+def _call_back(wire: Wire, position: int) -> Function:
     def callback(*args: Any, **kwargs: Any) -> Any:
-        wire.send("callback", position, plain(args), {k: plain(v) for k, v in kwargs.items()})
+        wire.send("callback", position, plain(list(args)), plain(kwargs))
         value, error = wire.receive()
         if error:
             raise ValueError(error)
@@ -70,9 +79,13 @@ def _call_back(wire: Wire, position: int) -> Callable[..., Any]:
     return callback
 
 
-def _audit(event: str, _arguments: tuple[Any, ...]) -> None:
-    if event == "sys.settrace":
-        LineCounter.interruptions += 1
-    elif event.startswith(STARTS_SOMETHING):
-        # Not a guard, which confinement is. It gives the grader's result where there is none.
-        raise PermissionError("graded code cannot start processes or threads")
+class _AskServer:
+    """At the first import of a slow library, waits to be replaced by a child that has it."""
+
+    def __init__(self, wire: Wire, libraries: Collection[str]) -> None:
+        self._wire, self._libraries = wire, libraries
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name in self._libraries:
+            self._wire.send("wants", name)
+            self._wire.receive()

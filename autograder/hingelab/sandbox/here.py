@@ -1,0 +1,78 @@
+"""Loads a saved notebook in this very process, for a kernel that may be unable to start another."""
+
+import os
+import random
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from hingelab.sandbox.calls import Caller
+from hingelab.sandbox.loader import Loaded, course_functions_muted
+from hingelab.sandbox.plan import Extent
+from hingelab.sandbox.program import Program
+from hingelab.sandbox.sources import LIBRARIES
+
+
+class Here:
+    """Like a `Session`, but unconfined. It runs only the statements that the exercises need."""
+
+    def __init__(self, program: Program, folder: Path, until: int | None = None) -> None:
+        self._program, self._folder, self._until = program, folder.resolve(), until
+
+    def __enter__(self) -> "Here":
+        with ExitStack() as stack:
+            stack.enter_context(_kernel_kept(self._folder))
+            stack.enter_context(course_functions_muted())
+            self.loaded = Loaded(self._program)
+            self.loaded.run(Extent.NEEDED, self._until)
+            self._undo = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._undo.close()
+
+    def at(self, stop: int | None) -> "Here":
+        return Here(self._program, self._folder, stop)
+
+    def earlier_stops(self) -> dict[str, list[int]]:
+        return self.loaded.plan.earlier_stops(Extent.NEEDED)
+
+    def function(self, name: str) -> Caller:
+        return self.loaded.function(name)
+
+
+@contextmanager
+def _kernel_kept(folder: Path) -> Iterator[None]:
+    """Work in `folder`, with its helper files as they are saved now, and then put all back."""
+    directory, path, environment = Path.cwd(), list(sys.path), dict(os.environ)
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    helpers = {file.stem for file in folder.iterdir()} - {"__main__"}
+    put_aside = _take_modules(helpers)
+    os.chdir(folder)
+    sys.path.insert(0, str(folder))
+    try:
+        with np.printoptions():
+            yield
+    finally:
+        os.chdir(directory)
+        sys.path[:] = path
+        for name in os.environ.keys() - environment.keys():
+            del os.environ[name]
+        os.environ.update(environment)
+        _take_modules(helpers)
+        sys.modules.update(put_aside)
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
+
+
+def _take_modules(packages: set[str]) -> dict[str, ModuleType]:
+    def is_helper(name: str) -> bool:
+        file = getattr(sys.modules[name], "__file__", None)
+        return isinstance(file, str) and not file.startswith(LIBRARIES)
+
+    names = [name for name in list(sys.modules) if name.partition(".")[0] in packages]
+    return {name: sys.modules.pop(name) for name in names if is_helper(name)}

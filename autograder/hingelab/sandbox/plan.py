@@ -1,0 +1,141 @@
+"""Chooses which of a notebook's statements run, and where its functions are worth judging."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from enum import IntEnum
+from functools import cached_property, lru_cache
+
+from hingelab.sandbox import effects, limits
+from hingelab.sandbox.program import Program
+from hingelab.sandbox.statements import Statement, statements_of
+
+
+class Extent(IntEnum):
+    """How much is run. The grader steps down when statements crash or take too long."""
+
+    NOTHING = 0
+    DEFINITIONS = 1
+    NEEDED = 2
+    SCRATCH_TOO = 3
+
+
+@lru_cache(10)
+def course_statements(cells: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(statement.text for cell in cells for statement in statements_of(cell, False))
+
+
+class Plan:
+    """A statement is known by its position among all the notebook's statements."""
+
+    def __init__(self, program: Program) -> None:
+        self._wanted = program.wanted
+        given = course_statements(tuple(program.course_cells))
+        self._from_setup = {name for s in statements_of(program.setup, False) for name in s.binds}
+        self.statements: list[Statement] = []
+        self._own: set[int] = set()
+        self._scratch: set[int] = set()
+        demonstrations, lazy_annotations = set(program.demonstrations), False
+        for cell, source in program.blocks():
+            lazy_annotations |= "__future__ import annotations" in source  # IPython remembers it
+            for statement in statements_of(source, lazy_annotations):
+                if statement.text not in given:
+                    self._own.add(len(self.statements))
+                    if cell not in demonstrations:
+                        self._scratch.add(len(self.statements))
+                self.statements.append(statement)
+
+        self._binders = self._find_binders()
+        self._unseen = {p for p in self._own if effects.works_unseen(self.statements[p])}
+        self._names = {name: self._reach([name]) for name in program.wanted}
+        self.needed = self._unseen | {
+            position
+            for name in set[str]().union(*self._names.values())
+            for position in self._suppliers(name)
+        }
+
+    def positions(self, extent: Extent) -> list[int]:
+        if extent == Extent.SCRATCH_TOO:
+            return sorted(self.needed | self._scratch)
+        if extent == Extent.NEEDED:
+            return sorted(self.needed)
+        return sorted(position for position in self.needed if self.statements[position].is_quick)
+
+    def earlier_stops(self, extent: Extent) -> dict[str, list[int]]:
+        """For each exercise, latest first, its checks after which something may have changed it."""
+        running = set(self.positions(extent))
+        stops: dict[str, list[int]] = {name: [] for name in self._wanted}
+        changed: set[str] = set()
+        for position, statement in reversed(list(enumerate(self.statements))):
+            if "check" in statement.reads:
+                for name in changed & statement.reads:
+                    stops[name].append(position + 1)
+                changed -= statement.reads
+            if position not in running:
+                continue
+            if statement.only_defines:
+                changed |= {name for name, used in self._names.items() if used & statement.binds}
+            else:
+                changed = set(self._wanted)
+        return {name: each[: limits.VERSIONS] for name, each in stops.items()}
+
+    def _find_binders(self) -> dict[str, list[int]]:
+        """A stub or a demonstration never takes a name that the student has given a meaning."""
+        binders = defaultdict(list)
+        taken: set[str] = set()
+        for position, statement in enumerate(self.statements):
+            if position in self._own:
+                taken |= statement.binds
+            for name in statement.binds:
+                if position in self._own or statement.is_import or name not in taken:
+                    binders[name].append(position)
+        return binders
+
+    def _suppliers(self, name: str) -> list[int]:
+        return self._binders.get(name, []) + self._changers.get(name, [])
+
+    def _reach(self, names: Iterable[str]) -> set[str]:
+        """The names on which these depend, however indirectly."""
+
+        def used_for(name: str) -> Iterator[str]:
+            for position in self._suppliers(name):
+                yield from self.statements[position].reads | self.statements[position].binds
+
+        unseen = [name for position in self._unseen for name in self.statements[position].reads]
+        return _closure([*names, *unseen], used_for)
+
+    @cached_property
+    def _changers(self) -> dict[str, list[int]]:
+        """The student's statements that may change what a name holds, without binding it."""
+        acting = [p for p in sorted(self._own) if not self.statements[p].only_defines]
+        functions = {n for s in self.statements if s.is_function for n in s.binds}
+        not_data = functions | self._from_setup
+
+        def bodies(name: str) -> list[Statement]:
+            return [self.statements[p] for p in self._binders.get(name, []) if name in functions]
+
+        @lru_cache(None)
+        def changed_by(statement: Statement) -> set[str]:
+            return effects.altered(statement) | (effects.commanded(statement) - not_data)
+
+        changers = defaultdict(list)
+        for position in acting:
+            statement = self.statements[position]
+            names = changed_by(statement) | (effects.lent(statement) - not_data)
+            for name in _closure(
+                statement.reads, lambda n: [r for s in bodies(n) for r in s.reads]
+            ):
+                for function in bodies(name):
+                    names |= changed_by(function) & function.reads  # and not its local variables
+            for name in names:
+                changers[name].append(position)
+        return changers
+
+
+def _closure(start: Iterable[str], following: Callable[[str], Iterable[str]]) -> set[str]:
+    seen = set(start)
+    pending = list(seen)
+    while pending:
+        found = set(following(pending.pop())) - seen
+        seen |= found
+        pending += found
+    return seen

@@ -1,0 +1,122 @@
+"""What student code finds around it while it runs: the same in a notebook as in the sandbox."""
+
+import builtins
+import io
+import os
+import subprocess
+import sys
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+import numpy as np
+
+from hingelab.sandbox import limits
+from hingelab.sandbox.failures import PastLimit
+from hingelab.sandbox.wire import Function, printable
+
+KEPT_LINES, KEPT_CHARACTERS = 10, 900
+
+
+class Printed(io.TextIOBase):
+    """Keeps the start of what is printed, and counts the rest."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self._start, self._characters, self._lines = "", 0, 0
+
+    def write(self, text: str) -> int:
+        self._start += text[: KEPT_CHARACTERS - len(self._start)]
+        self._characters += len(text)
+        if self._characters > limits.OUTPUT:
+            limit = f"{limits.OUTPUT // limits.MB} MB"
+            raise PastLimit(f"It was stopped: it printed more than the output limit of {limit}.")
+        self._lines += text.count("\n")
+        return len(text)
+
+    def first_lines(self) -> str:
+        shown = "".join(self._start.splitlines(keepends=True)[:KEPT_LINES])
+        if len(shown) < self._characters:
+            shown = f"{shown.rstrip()}\n... (cut; {max(self._lines, 1):,} lines in all)"
+        return printable(shown.rstrip())
+
+
+@contextmanager
+def replaced(replacements: Sequence[tuple[Any, str, Any]]) -> Iterator[None]:
+    """Each is an object, the name of its attribute, and the value for the time being."""
+    originals = [getattr(owner, name) for owner, name, _ in replacements]
+    for owner, name, value in replacements:
+        setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        for (owner, name, _), original in zip(replacements, originals, strict=True):
+            setattr(owner, name, original)
+
+
+@contextmanager
+def silenced() -> Iterator[Printed]:
+    """Catch prints and drop warnings, for which stock nbgrader would give a test cell zero."""
+    global _running_thread
+    printed, outer = Printed(), _running_thread
+    _running_thread = threading.get_ident()
+    streams = [(sys, "stdout", printed), (sys, "stderr", printed)]
+    prompts = [(builtins, "input", _no_input), (sys, "breakpointhook", lambda *_, **__: None)]
+    try:
+        with (
+            replaced([*streams, *prompts, *_ONE_THREAD]),
+            warnings.catch_warnings(),
+            np.errstate(all="ignore"),
+        ):
+            warnings.simplefilter("ignore")
+            yield printed
+    finally:
+        _running_thread = outer
+
+
+_running_thread: int | None = None
+
+
+def in_this_thread(replacement: Function, original: Function) -> Function:
+    """A kernel's own threads go on using the original."""
+
+    def either(*args: Any, **kwargs: Any) -> Any:
+        chosen = replacement if threading.get_ident() == _running_thread else original
+        return chosen(*args, **kwargs)
+
+    return either
+
+
+def _no_input(*_args: Any) -> NoReturn:
+    raise EOFError("nobody can type an answer to input() while code is checked")
+
+
+def _refuse(*_args: Any, **_kwargs: Any) -> NoReturn:
+    # Not a guard, which confinement is. It gives the grader's result where there is none.
+    raise PermissionError("graded code cannot start processes or threads")
+
+
+def _run_at_once(_pool: object, task: Function, /, *args: Any, **kwargs: Any) -> "Future[Any]":
+    future: Future[Any] = Future()
+    try:
+        future.set_result(task(*args, **kwargs))
+    except Exception as error:
+        future.set_exception(error)
+    return future
+
+
+_ONE_THREAD = [
+    (owner, name, in_this_thread(replacement, getattr(owner, name)))
+    for owner, name, replacement in (
+        (ThreadPoolExecutor, "submit", _run_at_once),
+        (threading.Thread, "start", _refuse),
+        (subprocess.Popen, "__init__", _refuse),
+        (os, "system", _refuse),
+        (os, "fork", _refuse),
+    )
+    if hasattr(owner, name)
+]
