@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hingelab.notebooks.answers import LONGEST, PLACEHOLDER, exercise_code, written_answers
+from hingelab.notebooks.answers import PLACEHOLDER, exercise_code, written_answers
 from hingelab.notebooks.cells import Cell
 from hingelab.notebooks.shipped import shipped_assignments
 
@@ -74,7 +74,7 @@ def test_an_answer_near_its_question_is_read_exactly(assignment):
 @pytest.mark.parametrize("assignment", shipped_assignments().values(), ids=lambda each: each.id)
 def test_an_untouched_answer_is_certainly_blank(assignment):
     worked = [
-        replace(cell, source=cell.source.replace("raise NotI", "1  # this is all my own work"))
+        replace(cell, source=cell.source.replace("raise NotI", "return 1 if W is not None else I"))
         if cell.kind == "code"
         else cell
         for cell in assignment.cells
@@ -133,17 +133,12 @@ def test_pictures_are_kept_and_another_picture_is_another_answer():
         cells[at] = replace(cells[at], attachments={"a": {kind: data}, "damaged": 3})
         return written_answers(SVM, cells)[FIRST]
 
-    assert attached("image/png", "AAAA\n").pictures == ["data:image/png;base64,AAAA"]
+    assert attached("image/png", "AAAA\n").pictures.popitem()[1] == "data:image/png;base64,AAAA"
     assert attached("image/png", "AAAA").text != attached("image/png", "BBBB").text
-    assert attached("image/svg+xml", "AAAA").pictures == []
+    assert attached("image/svg+xml", "AAAA").pictures == {}
     address = "data:image/jpeg;base64," + "A" * 100_000
     inline = written_answers(SVM, typed(f"![]({address}) and so on"))[FIRST]
-    assert inline.pictures == [address] and "and so on" in inline.text
-
-
-def test_a_change_past_the_cut_is_still_a_change():
-    one, two = (written_answers(SVM, typed("x" * 2 * LONGEST + end))[FIRST].text for end in "ab")
-    assert one != two and len(one) < LONGEST + 100
+    assert [*inline.pictures.values()] == [address] and "and so on" in inline.text
 
 
 @pytest.mark.parametrize("unit", ["*", "\n", "data:image/png;base64"])

@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, Literal
 
 import click
 
@@ -28,6 +28,13 @@ commands = click.Group()
 @assignment_argument
 @click.argument("submissions", type=PATH, required=False)
 @click.option("--student", default="*", help="Only this student, or those matching a pattern.")
+@click.option("--exclude", default="", metavar="IDS", help="Not these students: s001,s002.")
+@click.option(
+    "--older",
+    type=click.Choice(["stop", "skip", "use"]),
+    default="stop",
+    help="What to do with work that may be older than the stored work.",
+)
 @click.option("--unconfined", is_flag=True, help="Give student code the run of your account.")
 @json_option
 @course_option
@@ -35,6 +42,8 @@ def grade(
     assignment_id: str,
     submissions: Path | None,
     student: str,
+    exclude: str,
+    older: Literal["stop", "skip", "use"],
     unconfined: bool,
     as_json: bool,
     course: "Course",
@@ -43,19 +52,20 @@ def grade(
     from hingelab.course.grading.grade import grade
     from hingelab.course.reports.report import closing_table
 
-    run = grade(course, assignment_id, submissions, not unconfined, student)
+    run = grade(course, assignment_id, submissions, not unconfined, student, exclude, older)
     results = [each.record.result for each in run.students]
     if as_json:
         print_json(results, unplaced=run.unplaced, confined=not unconfined, run=run.graded_now)
     else:
         click.echo(closing_table(run.students))
     counts = Counter(result.status for result in results)
+    to_mark = sum(any(mark.reason for mark in each.marks.values()) for each in run.students)
     say(
         *(f"Not placed: {line}" for line in run.unplaced),
         *run.warnings,
         f"\n{counts['graded']} graded, {counts['unreadable']} unreadable, {counts['error']} errors"
         f" ({len(results) - run.graded_now} unchanged since the last run).",
-        f"{sum(bool(each.to_mark) for each in run.students)} with answers to mark in formgrader.",
+        f"{to_mark} with answers to mark or review: hingelab mark {assignment_id}",
         f"Feedback:     {near(course.feedback('<student>', assignment_id))}",
         f"Class report: {near(course.report(assignment_id))}",
     )

@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
@@ -47,8 +47,11 @@ class Course:
         if self.released(assignment_id).exists():
             released = Assignment.read(self.released(assignment_id))
             if (released.points, released.written_points) == (source.points, source.written_points):
-                return released
+                return replace(released, source_folder=source.folder)
         raise UserError(f"assignments/{assignment_id} is behind its source. Run `hingelab build`.")
+
+    def submitted(self, student: str, assignment_id: str) -> Path:
+        return self.root / "submitted" / student / assignment_id
 
     def graded_assignment(self, assignment_id: str) -> Assignment:
         assignment = self.assignment(assignment_id)
@@ -60,7 +63,7 @@ class Course:
     def locked(self) -> Iterator[None]:
         """One run at a time. The system frees the lock when its holder dies."""
         self.state.mkdir(mode=0o700, exist_ok=True)
-        lock = FileLock(self.state / "lock")
+        lock = self._lock
         try:
             lock.acquire(timeout=0)
         except Timeout:
@@ -70,6 +73,10 @@ class Course:
             yield
         finally:
             lock.release()
+
+    @cached_property
+    def _lock(self) -> BaseFileLock:
+        return FileLock(self.state / "lock")
 
     def source(self, assignment_id: str) -> Path:
         return self._notebook("source", assignment_id)

@@ -1,136 +1,165 @@
-"""Finds a student's answers among their cells, with or without nbgrader's metadata."""
+"""Finds a student's written answers among their cells, with or without nbgrader's metadata.
 
-import hashlib
+It errs towards finding too much: that costs staff a look, while too little costs points.
+"""
+
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import compress, pairwise
+from dataclasses import dataclass, field
+from functools import cache
 
+from hingelab.archives import File
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import Cell
+from hingelab.notebooks.definitions import definitions
+from hingelab.notebooks.pictures import with_pictures
+from hingelab.notebooks.words import has_words, is_bare_phrase, is_boilerplate
 
 PLACEHOLDER = "YOUR ANSWER HERE"
-LONGEST, MOST_PICTURES = 20_000, 20
-PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")  # no SVG: scripts
-# In a code cell: a comment or string at the margin, no call or assignment, or five words in a row.
-PROSE = re.compile(r"""(?m)^[#"']|\A[^=(]+\Z|\b(?:\w+,? ){4}\w""")
+LONGEST_LESSON_CELL = 10**6  # a longer cell is not compared with the lesson line by line
 
 
 @dataclass(frozen=True)
 class Written:
     text: str
-    found: bool
-    pictures: list[str]
+    """Whole, as typed, but with each picture as a link that `pictures` resolves."""
+    found: bool = True
+    """False if there is no text, and yet the answer may be somewhere else."""
+    pictures: dict[str, str] = field(default_factory=dict)
+    in_code: bool = False
 
 
-def written_answers(assignment: Assignment, cells: Sequence[Cell]) -> dict[str, Written]:
-    """Err towards finding too much: that costs staff a look, and too little costs points."""
-    given = sorted((cell.source.strip() for cell in assignment.cells), key=len, reverse=True)
-    blanks = {c.id: _heading(c) for c in assignment.cells if c.id in assignment.written_points}
-    frame = re.compile("|".join([PLACEHOLDER, *map(re.escape, blanks.values())]))
-
-    def own_words(cell: Cell, asked: str) -> str:
-        text = PICTURE.sub(lambda match: _digest(match[0]), cell.source)
-        text = shortened(text, 50 * LONGEST)
-        for theirs in [*given, asked]:
-            text = text.replace(theirs, "")
-        text = frame.sub("", text).replace("****", "").strip()
-        return text + "".join(f"\n[Picture {_digest(each)}]" for each in _pictures(cell))
-
-    def is_added(cell: Cell) -> bool:
-        is_exercise = assignment.is_code(cell) and any(_definitions(assignment, cell.source))
-        return not is_exercise and cell.source.strip() not in given
-
-    owners = [{n for n, h in blanks.items() if c.id == n or h in c.source} for c in cells]
-    loose = [not names and is_added(cell) for cell, names in zip(cells, owners, strict=True)]
-    # While any of the student's prose has no certain home, no answer is taken for a blank.
-    strays = ((cell.kind, own_words(cell, "")) for cell in compress(cells, loose))
-    doubt = any(text and (kind != "code" or PROSE.search(text)) for kind, text in strays)
+def written_answers(
+    assignment: Assignment, cells: Sequence[Cell], files: Sequence[File] = ()
+) -> dict[str, Written]:
+    """`files` are the student's other files. An answer that is found and empty is a true blank."""
     answers = {}
-    for question, blank in pairwise(assignment.cells):
-        if blank.id not in blanks:
-            continue
-        asked, pieces, following = question.source.strip().rpartition("\n")[2], [], False
-        for cell, names, is_loose in zip(cells, owners, loose, strict=True):
-            opens = blank.id in names or cell.id == question.id or asked in cell.source
-            following = opens or (following and is_loose)
-            pieces += [cell] * following
-        words = (own_words(cell, asked).strip() for cell in pieces)
-        text = shortened("\n\n".join(dict.fromkeys(filter(None, words))))
-        found = bool(text) or (not doubt and any(blank.id in names for names in owners))
-        pictures = dict.fromkeys(each for cell in pieces for each in _pictures(cell))
-        answers[blank.id] = Written(text, found, list(pictures)[:MOST_PICTURES])
+    for name in assignment.written_points:
+        passages = [
+            with_pictures(text, cell, files) for cell, text in _passages(assignment, name, cells)
+        ]
+        text = "\n\n".join(dict.fromkeys(text for text, _ in passages if text))
+        pictures = {link: url for _, each in passages for link, url in each.items()}
+        answers[name] = Written(text, pictures=pictures)
+
+    empty = [name for name, answer in answers.items() if not answer.text]
+    anything_else = bool(empty and (files or other_words(assignment, cells)))
+    another_is_answered = len(empty) < len(answers)
+    for name in empty:
+        has_its_cell = any(name in _answered_in(assignment, cell) for cell in cells)
+        if anything_else or assignment.is_task(name) or (another_is_answered and not has_its_cell):
+            answers[name] = Written("", found=False)
     return answers
 
 
-def shortened(text: str, length: int = LONGEST) -> str:
-    """With a digest of the whole, so that a change past the cut is still a change."""
-    cut = len(text) > length
-    return f"{text[:length]}\n[Cut short; see submitted/. {_digest(text)}]" if cut else text
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:8]
-
-
-def _heading(blank: Cell) -> str:
-    return blank.source.partition("\n")[0].strip("*# ").replace(PLACEHOLDER, "") or blank.id
-
-
-def _pictures(cell: Cell) -> list[str]:
-    """Photographs of handwriting. Jupyter attaches them, and Colab puts them in the text."""
-    pairs = [pair for b in cell.attachments.values() if isinstance(b, dict) for pair in b.items()]
-    attached = [f"data:{kind};base64,{''.join(str(data).split())}" for kind, data in pairs]
-    return PICTURE.findall(" ".join([cell.source, *attached]))
+def other_words(
+    assignment: Assignment, cells: Sequence[Cell], files: Sequence[File] = ()
+) -> list[Written]:
+    """All that the student wrote for a reader outside the answers' own cells."""
+    passages = []
+    for cell in cells:
+        if _answered_in(assignment, cell) or _is_unedited(assignment, cell):
+            continue
+        if assignment.is_code(cell):
+            passages.append(Written(_words_in_code(assignment, cell), in_code=True))
+        else:
+            text, pictures = with_pictures(_own_text(assignment, cell), cell, files)
+            passages.append(Written(text, pictures=pictures))
+    return [passage for passage in passages if passage.text]
 
 
 def exercise_code(assignment: Assignment, cells: Sequence[Cell]) -> dict[str, tuple[int, str]]:
-    """For each exercise, the last definition that is not its stub, and its line in the cell."""
-    stubs = {name: text for c in assignment.code for name, _, text in _definitions(assignment, c)}
-    code = {}
-    for cell in filter(assignment.is_code, cells):
-        for name, line, text in _definitions(assignment, cell.source):
-            if text != stubs.get(name) and not (name in code and stubs.get(name, "\0") in text):
-                code[name] = (line, shortened(text))
-    return code
+    return {name: (each.line, each.text) for name, each in definitions(assignment, cells).items()}
 
 
-def _definitions(assignment: Assignment, source: str) -> Iterator[tuple[str, int, str]]:
-    """The cell, helpers and all, cut only where the definition of another exercise begins."""
-    names = "|".join(assignment.points)
-    matches = list(re.finditer(rf"(?m)^(?:def +({names}) *\(|({names}) *=(?!=))", source))
-    line, start = 1, 0
-    for match, after in zip(matches, [*matches[1:], None], strict=False):
-        text = source[start : after.start() if after else None]
-        yield match[1] or match[2], line, text.rstrip()
-        line, start = line + text.count("\n"), start + len(text)
+def _passages(
+    assignment: Assignment, name: str, cells: Sequence[Cell]
+) -> Iterator[tuple[Cell, str]]:
+    """What was typed into the question's cell, into the answer's, and into cells added below."""
+    below = False
+    for cell in cells:
+        if answered := _answered_in(assignment, cell):
+            below = name in answered
+            if below:
+                yield cell, _without_frame(assignment, name, cell)
+        elif _is_question_cell(assignment, name, cell):
+            below = True
+            yield cell, _own_text(assignment, cell)
+        elif below and not _is_the_lessons(assignment, cell):
+            yield cell, _own_text(assignment, cell)
+        elif cell.source.strip() != PLACEHOLDER:  # which a split leaves in a cell of its own
+            below = False
 
 
-def repairs(assignment: Assignment, cells: Sequence[Cell]) -> list[str]:
-    """How the notebook's graded cells differ from the handout's, none of which costs points."""
-    graded = {cell.id: cell for cell in assignment.cells if cell.grading}
-    marked = [cell for cell in cells if cell.grading and cell.id in graded]
-    ids = [cell.id for cell in marked]
-    if not marked:
-        return ["nbgrader's metadata was missing, so the work was found by its content."]
-    damage = {
-        "deleted or without metadata": [name for name in graded if name not in ids],
-        "duplicated": [name for name in graded if ids.count(name) > 1],
-        "edited, though locked": [
-            cell.id
-            for cell in marked
-            if not graded[cell.id].grading["solution"]
-            and (cell.kind, cell.source) != (graded[cell.id].kind, graded[cell.id].source)
-        ],
-        "saved with damaged metadata": [
-            cell.id
-            for cell in marked
-            if cell.grading.keys() != graded[cell.id].grading.keys()
-            or cell.grading["schema_version"] != graded[cell.id].grading["schema_version"]
-        ],
-    }
+def _answered_in(assignment: Assignment, cell: Cell) -> list[str]:
+    """The answers whose own cell this is: by its id, or else by the headings in it."""
+    if cell.id in assignment.written_points:
+        return [] if assignment.is_task(cell.id) else [cell.id]
     return [
-        f"Restored cells that were {kind}: {', '.join(dict.fromkeys(names))}."
-        for kind, names in damage.items()
-        if names
+        name
+        for name in assignment.written_points
+        if (title := _heading(assignment.cell(name).source).strip("*# "))
+        and title in cell.source
+        and re.search(rf"{re.escape(title)}(?!\d)", cell.source)
     ]
+
+
+def _is_question_cell(assignment: Assignment, name: str, cell: Cell) -> bool:
+    question = assignment.question_cell(name)
+    last_line = question.source.strip().rpartition("\n")[2]
+    return bool(last_line) and (cell.id == question.id or last_line in cell.source)
+
+
+def _is_the_lessons(assignment: Assignment, cell: Cell) -> bool:
+    """Rather than a cell that the student added."""
+    return assignment.has_cell(cell) or bool(cell.source.strip() and _is_unedited(assignment, cell))
+
+
+def _is_unedited(assignment: Assignment, cell: Cell) -> bool:
+    is_short = len(cell.source) < LONGEST_LESSON_CELL
+    return is_short and not cell.attachments and assignment.is_untouched([cell])
+
+
+@cache
+def _heading(blank: str) -> str:
+    """Such as `**Your answer to question 1**`: a first line with only the placeholder below."""
+    first_line, _, rest = blank.strip().partition("\n")
+    return first_line if rest.strip() == PLACEHOLDER else ""
+
+
+def _without_frame(assignment: Assignment, name: str, cell: Cell) -> str:
+    """Takes the handout's text off both ends, and never anything out of the middle."""
+    text, blank = cell.source.strip(), assignment.cell(name)
+    is_unfilled = PLACEHOLDER in text or text == blank.source.strip()
+    if is_unfilled and _is_unedited(assignment, cell):
+        return ""
+    for opening in (assignment.question_cell(name).source, _heading(blank.source), PLACEHOLDER):
+        text = text.removeprefix(opening.strip()).strip()
+    for following in assignment.cells[assignment.cells.index(blank) + 1 :][:1]:
+        if following.kind == "markdown":  # it may have been merged into the answer
+            text = f"\n{text}".removesuffix(f"\n{following.source.strip()}").strip()
+    return text.removesuffix(PLACEHOLDER).strip()
+
+
+def _own_text(assignment: Assignment, cell: Cell) -> str:
+    """An added cell whole, or what the student typed into one of the lesson's."""
+    text = cell.source.strip()
+    if len(text) >= LONGEST_LESSON_CELL:
+        return text
+    if not _is_the_lessons(assignment, cell):
+        return "" if is_boilerplate(cell.kind, text) else text
+    lines = text.split("\n")
+    own = [number for number, line in enumerate(lines) if not assignment.has_line(line)]
+    if not own:
+        return ""
+    for given in assignment.cells:
+        if given.source.strip() and text.startswith(given.source.strip()):
+            return text.removeprefix(given.source.strip()).strip()
+    return "\n".join(lines[own[0] : own[-1] + 1]).strip()
+
+
+def _words_in_code(assignment: Assignment, cell: Cell) -> str:
+    own = [line for line in cell.source.split("\n") if not assignment.has_line(line)]
+    if own and not _is_the_lessons(assignment, cell) and is_bare_phrase(cell.source):
+        return cell.source.strip()
+    return "\n".join(line.strip() for line in own if has_words(line))

@@ -1,26 +1,29 @@
 """`hingelab grade`: a class's path from the download to the gradebook and the pages."""
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Literal
 
 from tqdm import tqdm
 
-from hingelab.checks.folder import exercises_of
-from hingelab.checks.key import load_keys
-from hingelab.course.grading.deadlines import read_policy
-from hingelab.course.grading.grading_key import checks_digest, grading_key
+from hingelab.course.authoring.stamps import require_fresh
+from hingelab.course.grading.grader import Grader
+from hingelab.course.grading.grading_key import checks_digest, grading_keys, scoring_digest
+from hingelab.course.grading.records import digest
+from hingelab.course.grading.self_check import check_self
 from hingelab.course.grading.store import Submission, collect
-from hingelab.course.grading.totals import Student
-from hingelab.course.grading.workers import Grader, grading
+from hingelab.course.grading.totals import Student, policy_of
+from hingelab.course.grading.workers import grading
 from hingelab.course.layout import Course
-from hingelab.course.nbgrader.gradebook import open_gradebook
+from hingelab.course.nbgrader.gradebook import Gradebook, open_gradebook
+from hingelab.course.nbgrader.settings import read_settings, student_ids
 from hingelab.course.reports.publish import publish
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
-from hingelab.sandbox.escape_trial import prove_confinement, refusal
+from hingelab.sandbox.escape_trial import refusal
 from hingelab.sandbox.launcher import CAN_FORK, Guard, launcher
 
 
@@ -33,76 +36,99 @@ class Run:
 
 
 def grade(
-    course: Course, assignment_id: str, download: Path | None, confined: bool, only: str = "*"
+    course: Course,
+    assignment_id: str,
+    download: Path | None,
+    confined: bool,
+    only: str = "*",
+    exclude: str = "",
+    older: Literal["stop", "skip", "use"] = "stop",
 ) -> Run:
+    require_fresh(course, assignment_id)
     assignment = course.assignment(assignment_id)
-    read_policy(course.root, assignment_id)  # a typo in it should stop the run before it starts
+    settings = read_settings(course.root)
+    excluded = settings.excluded | student_ids(exclude)
     if confined and not CAN_FORK:
         raise refusal("this is not Linux")
-    with course.locked():
+
+    with course.locked(), ExitStack() as stack:
+        policy_of(course, assignment)  # a typo in it should stop the run before it starts
+        grader = None
+        if download:  # proved before anything is stored; a regrade may not need it at all
+            grader = stack.enter_context(_proven_grader(course, assignment, confined, download))
         collected = collect(course.root, assignment_id, download)
-        submissions = [each for each in collected.submissions if fnmatchcase(each.student, only)]
+        named = [each for each in collected.submissions if fnmatchcase(each.student, only)]
+        submissions = [each for each in named if each.student not in excluded]
+        left_out = [f"{each.student} is excluded." for each in named if each.student in excluded]
         if not submissions:
             problem = f"No submission was found in {download or course.root / 'submitted'}."
-            raise UserError("\n".join([problem, *collected.unplaced]))
+            raise UserError("\n".join([problem, *left_out, *collected.unplaced]))
 
         checks = checks_digest(course, assignment_id)
         fingerprints = {each.student: _fingerprint(each, checks, confined) for each in submissions}
-        changed = _changed(course, assignment, submissions, fingerprints)
-        if changed:
-            _grade_and_record(course, assignment, changed, fingerprints, confined, download)
-
+        with open_gradebook(course, assignment) as gradebook:
+            gradebook.register(settings.course_id)
+            changed = _changed(course, assignment, gradebook, submissions, fingerprints)
+            if changed:
+                grader = grader or stack.enter_context(_proven_grader(course, assignment, confined))
+                gradebook.invalidate(each.student for each in changed)
+                _grade_and_record(grader, gradebook, changed, fingerprints)
         students, warnings = publish(course, assignment, collected.unplaced)
+
     in_this_run = [student for student in students if student.id in fingerprints]
+    warnings = [*settings.warnings, *left_out, *warnings, *_left_behind(students, assignment_id)]
     return Run(in_this_run, len(changed), warnings, collected.unplaced)
 
 
+@contextmanager
+def _proven_grader(
+    course: Course, assignment: Assignment, confined: bool, download: Path | None = None
+) -> Iterator[Grader]:
+    guard: Guard = "landlock" if confined else "none"
+    with launcher(guard, assignment.setup, assignment.code) as started:
+        keys = grading_keys(course, assignment)  # while the sandbox loads its libraries
+        secrets = [course.root, course.source(assignment.id), course.seed, Path.home()]
+        secrets += [course.root / "submitted", download or course.root]
+        check_self(course, assignment, keys, started, secrets if confined else None)
+        checks = scoring_digest(course, assignment)
+        yield Grader(course, assignment, keys, started, confined, checks)
+
+
 def _fingerprint(submission: Submission, checks: str, confined: bool) -> str:
-    facts = (submission.digest, submission.problem, submission.origin, checks, confined)
-    return hashlib.sha256(repr(facts).encode()).hexdigest()
+    return digest((submission.digest, submission.problem, submission.origin, checks, confined))
 
 
 def _changed(
     course: Course,
     assignment: Assignment,
+    gradebook: Gradebook,
     submissions: Sequence[Submission],
     fingerprints: dict[str, str],
 ) -> list[Submission]:
-    if not course.gradebook.exists():
-        return list(submissions)
-    with open_gradebook(course, assignment) as gradebook:
-        gradebook.register()
-        known = gradebook.fingerprints()
-        for student in gradebook.students():
-            if not course.autograded(student, assignment.id).exists():
-                known.pop(student, None)
-        changed = [
-            each for each in submissions if known.get(each.student) != fingerprints[each.student]
-        ]
-        gradebook.invalidate(each.student for each in changed)
-    return changed
+    known = gradebook.fingerprints()
+    for student in gradebook.students():
+        if not course.autograded(student, assignment.id).exists():
+            known.pop(student, None)
+    return [each for each in submissions if known.get(each.student) != fingerprints[each.student]]
 
 
 def _grade_and_record(
-    course: Course,
-    assignment: Assignment,
+    grader: Grader,
+    gradebook: Gradebook,
     submissions: Sequence[Submission],
     fingerprints: dict[str, str],
-    confined: bool,
-    download: Path | None,
 ) -> None:
-    guard: Guard = "landlock" if confined else "none"
-    with launcher(guard, assignment.setup, assignment.code) as started:
-        keys = load_keys(grading_key(course, assignment.id), exercises_of(assignment))
-        if confined:
-            secrets = [course.root, course.source(assignment.id), course.seed, Path.home()]
-            prove_confinement(started, [*secrets, submissions[0].folder, download or course.root])
-        with (
-            grading(Grader(course, assignment, keys, started, confined), submissions) as batches,
-            open_gradebook(course, assignment) as gradebook,
-            tqdm(total=len(submissions), desc="Grading", unit=" notebooks", disable=None) as bar,
-        ):
-            gradebook.register()
-            for records in batches:
-                gradebook.save(records, fingerprints)
-                bar.update(len(records))
+    with (
+        grading(grader, submissions) as batches,
+        tqdm(total=len(submissions), desc="Grading", unit=" notebooks", disable=None) as bar,
+    ):
+        for batch in batches:
+            gradebook.save(batch, fingerprints)
+            bar.update(len(batch))
+
+
+def _left_behind(students: Sequence[Student], assignment_id: str) -> list[str]:
+    count = sum(student.standing.status == "not graded" for student in students)
+    if not count:
+        return []
+    return [f"{count} other(s) have no current grade. Run `hingelab grade {assignment_id}`."]

@@ -1,15 +1,21 @@
-"""The course's secret seed, and the grading key that is made from it."""
+"""The course's secret seed, the grading key that is made from it, and digests of the checks."""
 
 import hashlib
 import secrets
 
-from hingelab.checks.folder import EXERCISES_FILE
-from hingelab.checks.key import dump_keys
+from hingelab.checks.folder import exercises_of
+from hingelab.checks.key import Keys, dump_keys, load_keys
 from hingelab.course.authoring.keys import make_keys
+from hingelab.course.authoring.stamps import STAMP_FILE, source_files
 from hingelab.course.files import write_atomically
+from hingelab.course.grading.records import digest
 from hingelab.course.layout import Course
 from hingelab.errors import UserError
+from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.shipped import PACKAGE
+
+# The parts of the engine that have no say in a grade.
+BYSTANDERS = ("cli", "lesson", "shipped", "student", "tutor", "marking", "reports", "lms")
 
 
 def seed_of(course: Course) -> int:
@@ -22,28 +28,38 @@ def seed_of(course: Course) -> int:
     return int(text)
 
 
+def scoring_digest(course: Course, assignment: Assignment) -> str:
+    """Of what staff author that decides a score. Grades given under another are stale."""
+    source = Assignment.read(course.source(assignment.id))
+    references = [c.source for c in source.cells if c.kind == "code" and c.grading.get("solution")]
+    side_files = {
+        name: hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
+        for name, data in source_files(course, assignment.id).items()
+        if name != f"{assignment.id}.ipynb"
+    }
+    return digest([source.setup, references, source.points, source.written_points, side_files])
+
+
 def checks_digest(course: Course, assignment_id: str) -> str:
-    """Of everything but the submission that can change a grade."""
-    files = [
-        course.source(assignment_id),
-        course.released(assignment_id),
-        course.released(assignment_id).with_name(EXERCISES_FILE),
-        *course.root.glob("solutions/mistakes/*.py"),
-        *PACKAGE.glob("checks/**/*.py"),
-        *PACKAGE.glob("sandbox/**/*.py"),
-        *PACKAGE.glob("notebooks/*.py"),
-        PACKAGE / "course/nbgrader/autograded.py",
-        PACKAGE / "course/authoring/keys.py",
-    ]
-    digests = sorted(hashlib.sha256(path.read_bytes()).hexdigest() for path in files)
-    return hashlib.sha256(f"{seed_of(course)} {digests}".encode()).hexdigest()
+    """Of everything but the submission that can change a record, the engine included."""
+    files = [course.released(assignment_id).with_name(STAMP_FILE)]
+    for path in sorted(PACKAGE.rglob("*.py")):
+        if not set(path.relative_to(PACKAGE).parts) & set(BYSTANDERS):
+            files.append(path)
+    digests = [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]
+    return digest([seed_of(course), digests])
 
 
 def grading_key(course: Course, assignment_id: str) -> bytes:
     folder = course.state / "keys" / assignment_id
     path = folder / checks_digest(course, assignment_id)
     if not path.exists():
+        key = dump_keys(make_keys(course, assignment_id, seed_of(course)))
         for outdated in folder.glob("*"):
             outdated.unlink()
-        write_atomically(path, dump_keys(make_keys(course, assignment_id, seed_of(course))))
+        write_atomically(path, key)
     return path.read_bytes()
+
+
+def grading_keys(course: Course, assignment: Assignment) -> Keys:
+    return load_keys(grading_key(course, assignment.id), exercises_of(assignment))

@@ -1,14 +1,23 @@
 """Where each student stands: the grader's record, staff's marks and the deadline, together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from hingelab.checks.verdicts import Result
 from hingelab.course.grading.deadlines import Policy, read_policy
 from hingelab.course.grading.export import Standing
+from hingelab.course.grading.grading_key import scoring_digest
 from hingelab.course.grading.records import Mark, Record
+from hingelab.course.grading.store import Submission, collect
 from hingelab.course.layout import Course
-from hingelab.course.nbgrader.gradebook import Gradebook, open_gradebook
+from hingelab.course.nbgrader.gradebook import open_gradebook
+from hingelab.course.nbgrader.marks import overwritten
+from hingelab.course.nbgrader.settings import read_settings
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
+
+NEW_WORK = "This work has not been graded yet."
+NEW_CHECKS = "The assignment's checks or points have changed since this work was graded."
+NO_WORK = "The work that was graded is no longer in submitted/."
 
 
 @dataclass(frozen=True)
@@ -36,43 +45,114 @@ class Student:
         return [name for name, mark in self.marks.items() if mark.pending]
 
 
+def policy_of(course: Course, assignment: Assignment) -> Policy:
+    """From `deadlines.toml`, and from the dates that were set through nbgrader."""
+    if not course.gradebook.exists():
+        return read_policy(course.root, assignment.id)
+    with open_gradebook(course, assignment):
+        return read_policy(course.root, assignment.id)
+
+
 def read_standings(course: Course, assignment: Assignment) -> list[Standing]:
+    """For an export, which stops while staff have something to settle for the whole class."""
+    students = read_class(course, assignment)
+    if any(student.record.result.message == NEW_CHECKS for student in students):
+        raise _outdated(assignment)
     with open_gradebook(course, assignment) as gradebook:
-        students = read_students(gradebook, assignment, read_policy(course.root, assignment.id))
+        lost = overwritten(gradebook.database, assignment.id)
+    if lost:
+        remedy = f"Run `hingelab mark {assignment.id}`, and settle them under Review."
+        raise UserError("\n".join(["Marks were lost outside the desk.", *map(str, lost), remedy]))
     return [student.standing for student in students]
 
 
-def read_students(gradebook: Gradebook, assignment: Assignment, policy: Policy) -> list[Student]:
-    all_marks = gradebook.marks()
-    maxima = assignment.max_score, sum(assignment.written_points.values())
+def read_class(course: Course, assignment: Assignment, check_work: bool = True) -> list[Student]:
+    """Everybody with stored work or a grade. Without `check_work`, submitted/ is not read."""
+    excluded = read_settings(course.root).excluded
+    policy, checks = policy_of(course, assignment), scoring_digest(course, assignment)
+    with open_gradebook(course, assignment) as gradebook:
+        gradebook.database.execute("BEGIN")  # both as of one moment, even during a run
+        records, marks = gradebook.records(), gradebook.marks()
+    work = (
+        {each.student: each for each in collect(course.root, assignment.id, None).submissions}
+        if check_work
+        else {}
+    )
+
     students = []
-    for student, record in gradebook.records().items():
-        graded = record.result.status == "graded"
-        if graded and student not in all_marks:
-            continue  # staff removed the submission with `nbgrader db`
-        marks = all_marks[student] if graded else {}
-        if graded and not _is_current(record, assignment):
-            raise UserError(
-                f"{assignment.id} has changed since {student} was graded. "
-                f"Run `hingelab grade {assignment.id}` to grade the whole class again."
-            )
-        automatic = dict.fromkeys(assignment.points, 0.0)
-        written: dict[str, float | None] = dict.fromkeys(assignment.written_points)
-        for name, mark in marks.items():
-            if name in automatic:
-                automatic[name] = (mark.automatic or 0) if mark.pending else mark.score
-            # An override of code that has changed since awaits marking, like a written answer.
-            if name in written or mark.pending:
-                written[name] = None if mark.pending else mark.score
-        origin, status = record.origin, record.result.status
-        late = policy.lateness(student, origin)
-        standing = Standing(student, origin, status, automatic, written, *maxima, late)
-        students.append(Student(record, marks, standing))
+    for student in sorted((records.keys() | work.keys()) - excluded):
+        record, submission = records.get(student), work.get(student)
+        if record and record.result.status == "graded" and student not in marks:
+            record = None  # staff removed the grades with `nbgrader db`
+        if record and submission:
+            record = replace(record, origin=submission.origin)
+        if not record:
+            if not submission:
+                continue
+            record, problem = Record(Result(student, "error"), submission.origin, True), NEW_WORK
+        else:
+            problem = _why_stale(record, assignment, checks)
+            if check_work and not problem:
+                problem = _why_other_work(record, submission)
+        students.append(_student(assignment, record, marks.get(student, {}), policy, problem))
+
     if not students:
         raise UserError(f"Nothing has been graded yet. Run `hingelab grade {assignment.id}`.")
+    graded = [each for each in students if each.record.result.status != "unreadable"]
+    if graded and all(each.record.result.message == NEW_CHECKS for each in graded):
+        raise _outdated(assignment)
     return students
 
 
-def _is_current(record: Record, assignment: Assignment) -> bool:
+def _outdated(assignment: Assignment) -> UserError:
+    return UserError(
+        f"{assignment.id} has changed since it was graded. "
+        f"Run `hingelab grade {assignment.id}` to grade the whole class again."
+    )
+
+
+def _why_stale(record: Record, assignment: Assignment, checks: str) -> str:
+    if not record.work:
+        return NEW_WORK
+    if record.result.status != "graded":
+        return ""
     points = {verdict.name: verdict.max_score for verdict in record.result.exercises}
-    return points == assignment.points and record.written.keys() == assignment.written_points.keys()
+    same_cells = points == assignment.points and set(record.written) == set(
+        assignment.written_points
+    )
+    return "" if same_cells and record.checks == checks else NEW_CHECKS
+
+
+def _why_other_work(record: Record, submission: Submission | None) -> str:
+    if not submission:
+        return NO_WORK
+    return "" if submission.digest == record.work else NEW_WORK
+
+
+def _student(
+    assignment: Assignment, record: Record, marks: dict[str, Mark], policy: Policy, problem: str
+) -> Student:
+    student, status = record.result.id, "not graded" if problem else record.result.status
+    if problem:
+        result = Result(student, "error", assignment.max_score, message=problem)
+        record = Record(result, record.origin, record.confined)
+    marks = marks if status == "graded" else {}
+    automatic = dict.fromkeys(assignment.points, 0.0)
+    written: dict[str, float | None] = dict.fromkeys(assignment.written_points)
+    for name, mark in marks.items():
+        if name in automatic:
+            automatic[name] = (mark.automatic or 0) if mark.pending else mark.score
+        # An override that is back for review awaits marking, like a written answer.
+        if name in written or mark.pending:
+            written[name] = None if mark.pending else mark.score
+    standing = Standing(
+        student,
+        record.origin,
+        status,
+        automatic,
+        written,
+        assignment.max_score,
+        sum(assignment.written_points.values()),
+        policy.lateness(student, record.origin),
+    )
+    return Student(record, marks, standing)

@@ -6,47 +6,57 @@ Formgrader runs any script in a notebook, so none of a student's outputs or mark
 import json
 from collections.abc import Mapping, Sequence
 from html import escape
-from itertools import pairwise
 from typing import Any
 
 from hingelab.checks.verdicts import Result
+from hingelab.course.grading.handed_in import HandedIn
+from hingelab.course.grading.records import shortened
 from hingelab.course.nbgrader.registration import KERNEL
-from hingelab.notebooks.answers import Written, shortened
-from hingelab.notebooks.assignment import Assignment
-from hingelab.notebooks.cells import Cell
+from hingelab.notebooks.answers import Written
 
 NOT_FOUND = "**No answer was found here.** Look at the foot of this page, or in `submitted/`."
+MOST_PICTURES = 20
 
 
-def autograded_notebook(
-    assignment: Assignment,
-    cells: Sequence[Cell],
-    definitions: Mapping[str, tuple[int, str]],
-    written: Mapping[str, Written],
-    result: Result,
-) -> str:
+def autograded_notebook(handed: HandedIn, result: Result) -> str:
+    cells = [*_questions(handed), *_exercises(handed, result), *_everything_else(handed)]
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})
+
+
+def _questions(handed: HandedIn) -> list[dict[str, Any]]:
+    assignment, shown = handed.assignment, []
+    for name, answer in handed.answers.items():
+        shown.append(_cell("markdown", assignment.question(name)))
+        shown.append(_cell("markdown", _answer(answer), assignment.cell(name).grading))
+    if handed.files:
+        names = ", ".join(file.name for file in handed.files)
+        shown.append(_cell("markdown", _text(shortened(f"Also in submitted/: {names}"))))
+    return shown
+
+
+def _exercises(handed: HandedIn, result: Result) -> list[dict[str, Any]]:
+    assignment = handed.assignment
     verdicts = {verdict.name: verdict for verdict in result.exercises}
-    code = {f"{name}_code": text for name, (_, text) in definitions.items()}
-    questions, exercises = [], [_cell("markdown", "## Exercises")]
-    for before, cell in pairwise(assignment.cells):
-        if cell.id in written:
-            questions.append(_cell("markdown", before.source[max(0, before.source.rfind("###")) :]))
-            questions.append(_cell(cell.kind, _answer(written[cell.id]), cell.grading))
-        elif verdict := verdicts.get(cell.id):
+    code = {assignment.code_cell(name): shortened(each.text) for name, each in handed.code.items()}
+    shown = [_cell("markdown", "## Exercises")]
+    for cell in assignment.cells:
+        if verdict := verdicts.get(cell.id):
             score = _output("execute_result", repr(verdict.score)) | {"execution_count": None}
             outputs = [_output("display_data", verdict.as_text()), score]
-            exercises.append(_cell(cell.kind, cell.source, cell.grading, outputs))
-        elif cell.grading:
-            exercises.append(_cell(cell.kind, code.get(cell.id, cell.source), cell.grading))
+            shown.append(_cell(cell.kind, cell.source, cell.grading, outputs))
+        elif cell.grading and cell.id not in assignment.written_points:
+            shown.append(_cell(cell.kind, code.get(cell.id, cell.source), cell.grading))
+    return shown
 
-    seen = {"", *code.values(), *(cell.source.rstrip() for cell in assignment.cells)}
-    others = [c for c in cells if c.source.rstrip() not in seen and c.id not in written]
-    shown = questions + exercises + [_cell("markdown", "## Added or changed")] * bool(others)
-    for cell in others:
-        text, is_code = shortened(cell.source), assignment.is_code(cell)
-        shown.append(_cell("code", text) if is_code else _cell("markdown", _text(text)))
-    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
-    return json.dumps({"cells": shown, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})
+
+def _everything_else(handed: HandedIn) -> list[dict[str, Any]]:
+    assignment, seen = handed.assignment, {each.text for each in handed.code.values()}
+    shown = [_cell("markdown", _answer(each)) for each in handed.other_words if not each.in_code]
+    for cell in filter(assignment.is_code, handed.work.cells):
+        if cell.source.rstrip() not in seen and not assignment.is_untouched([cell]):
+            shown.append(_cell("code", shortened(cell.source)))
+    return [_cell("markdown", "## Added or changed"), *shown] if shown else []
 
 
 def _cell(
@@ -62,9 +72,11 @@ def _output(kind: str, text: str) -> dict[str, Any]:
 
 
 def _answer(answer: Written) -> str:
-    pictures = [f'<img alt="Attached picture" src="{address}">' for address in answer.pictures]
-    words = _text(answer.text) if answer.text else "*Left blank.*" if answer.found else NOT_FOUND
-    return "\n\n".join([words, *pictures])
+    if not answer.text:
+        return "*Left blank.*" if answer.found else NOT_FOUND
+    addresses = list(answer.pictures.values())[:MOST_PICTURES]
+    pictures = [f'<img alt="Attached picture" src="{address}">' for address in addresses]
+    return "\n\n".join([_text(shortened(answer.text)), *pictures])
 
 
 def _text(text: str) -> str:

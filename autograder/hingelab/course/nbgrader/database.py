@@ -1,25 +1,30 @@
-"""Opens nbgrader's gradebook file, which nbgrader itself creates.
+"""Opens nbgrader's gradebook file, and creates it where there is none.
 
-Rows go in by SQL, because importing nbgrader alone takes longer than grading a class again. The
+Rows go in by SQL, because importing nbgrader alone takes longer than grading a small class. The
 tests read every row back through nbgrader's own API.
 """
 
 import sqlite3
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 from uuid import uuid4
 
 from hingelab.errors import UserError
 
 COURSE_ID = "hingelab"
 # In the gradebook itself, so that a record and its grades are committed together.
-OUR_TABLE = """CREATE TABLE IF NOT EXISTS hingelab_record (
-    assignment TEXT, student TEXT, fingerprint TEXT, answers TEXT, record TEXT,
-    PRIMARY KEY (assignment, student))"""
+OUR_TABLES = [
+    # `fingerprint` is NULL while a record is being replaced. Only version 0.1 filled `answers`.
+    """CREATE TABLE IF NOT EXISTS hingelab_record (
+        assignment TEXT, student TEXT, fingerprint TEXT, answers TEXT, record TEXT,
+        PRIMARY KEY (assignment, student))""",
+    # What each of nbgrader's grades stands on, and why it needs a person, if it does.
+    """CREATE TABLE IF NOT EXISTS hingelab_basis (
+        assignment TEXT, student TEXT, cell TEXT, work TEXT, content TEXT, reason TEXT,
+        PRIMARY KEY (assignment, student, cell)) WITHOUT ROWID""",
+]
 
 
 class Database(sqlite3.Connection):
@@ -42,32 +47,27 @@ class Database(sqlite3.Connection):
 
 @contextmanager
 def open_database(path: Path) -> Iterator[Database]:
-    if not path.exists():
-        _create(path)
+    from hingelab.course.nbgrader.marks import install  # which imports Database from here
+
     try:
+        if not path.exists():
+            _create(path)
         with closing(sqlite3.connect(path, timeout=60, factory=Database)) as database:
-            database.execute(OUR_TABLE)
+            database.execute("BEGIN")  # one write to the disk, and none if all is there
+            for statement in OUR_TABLES:
+                database.execute(statement)
+            install(database)
+            database.commit()
             yield database
     except sqlite3.Error as error:
         raise UserError(f"{path} cannot be used: {error}.") from error
 
 
 def _create(path: Path) -> None:
-    # An optional part of jsonschema, which would spend half of nbgrader's import on a grammar.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    from alembic.script import ScriptDirectory
-    from nbgrader import api, dbutil
-    from sqlalchemy.exc import SQLAlchemyError
-
+    schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
     draft = path.with_name(f"{path.name}.partial")
-    for leftover in path.parent.glob(f"{draft.name}*"):
-        leftover.unlink()
-    # nbgrader would ask an `alembic` on PATH, which is slow and need not be there.
-    with patch.object(
-        api, "get_alembic_version", ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head
-    ):
-        try:
-            api.Gradebook(f"sqlite:///{draft}", COURSE_ID).close()
-        except SQLAlchemyError as error:
-            raise UserError(f"{path} cannot be created: {error.__cause__}.") from error
+    for leftover in (draft, draft.with_name(f"{draft.name}-journal")):
+        leftover.unlink(missing_ok=True)
+    with closing(sqlite3.connect(draft)) as database:
+        database.executescript(f"BEGIN; {schema} COMMIT;")
     draft.replace(path)

@@ -3,7 +3,8 @@
 import json
 from dataclasses import dataclass, field
 
-from hingelab.course.nbgrader.database import COURSE_ID, Database
+from hingelab.course.nbgrader.database import Database
+from hingelab.course.nbgrader.marks import maxima, rescale
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import Cell
@@ -24,11 +25,11 @@ class Rows:
     commented: dict[str, str] = field(default_factory=dict)
 
 
-def register(db: Database, assignment: Assignment) -> Rows:
+def register(db: Database, assignment: Assignment, course_id: str) -> Rows:
     name = assignment.id
     with db:
-        known = db.run("SELECT course_id FROM assignment WHERE name = :name", name=name).fetchone()
-        course = db.put("course", {"id": known[0] if known else COURSE_ID})
+        course = db.put("course", {"id": course_id})
+        points_before = maxima(db, name)
         key = {
             "name": name,
             "assignment_id": db.put("assignment", {"name": name}, course_id=course),
@@ -38,13 +39,41 @@ def register(db: Database, assignment: Assignment) -> Rows:
             if cell.grading:
                 _put_cell(db, rows, cell)
         _drop_removed_cells(db, rows)
+        for cell_id, points in (assignment.points | assignment.written_points).items():
+            if points_before.get(cell_id, points) != points:
+                _follow_points(db, name, cell_id, rows.graded[cell_id], points)
     return rows
+
+
+def _follow_points(db: Database, assignment: str, cell: str, row: str, points: float) -> None:
+    """A mark was given out of the old points. It follows its rubric, or goes back to staff."""
+    rescaled = rescale(db, assignment, cell, points)
+    marked = db.run(
+        """SELECT student_id, grade.id FROM grade
+        JOIN submitted_notebook AS notebook ON notebook.id = grade.notebook_id
+        JOIN submitted_assignment AS submission ON submission.id = notebook.assignment_id
+        WHERE cell_id = :row AND manual_score IS NOT NULL AND NOT needs_manual_grade""",
+        row=row,
+    )
+    for student, grade in marked.fetchall():
+        if student not in rescaled:
+            db.run("UPDATE grade SET needs_manual_grade = 1 WHERE id = :grade", grade=grade)
+            db.execute(
+                """UPDATE hingelab_basis SET reason = 'points_changed'
+                WHERE (assignment, student, cell) = (?, ?, ?)""",
+                (assignment, student, cell),
+            )
 
 
 def _put_cell(db: Database, rows: Rows, cell: Cell) -> None:
     key, grading = {"name": cell.id, "notebook_id": rows.notebook}, cell.grading
     protection = {"locked": grading["locked"], "checksum": grading.get("checksum")}
     db.put("source_cell", key, cell_type=cell.kind, source=cell.source, **protection)
+    if grading.get("task"):
+        row = db.put("base_cell", key | {"type": "TaskCell"})
+        rows.graded[cell.id] = rows.commented[cell.id] = row
+        db.put("task_cells", {"id": row}, max_score=grading["points"], cell_type=cell.kind)
+        return
     if grading["grade"]:
         row = rows.graded[cell.id] = db.put("base_cell", key | {"type": "GradeCell"})
         db.put("grade_cells", {"id": row}, max_score=grading["points"], cell_type=cell.kind)
@@ -60,7 +89,7 @@ def _drop_removed_cells(db: Database, rows: Rows) -> None:
         if db.run(MARKED, id=row).fetchone():
             raise UserError(
                 f"{name} is no longer in the assignment, but staff have marked or commented "
-                "on it. Put it back with 0 points, or first clear those marks in formgrader."
+                "on it. Put it back with 0 points, or first clear those marks."
             )
         for table in ("grade", "comment"):
             db.run(f"DELETE FROM {table} WHERE cell_id = :id", id=row)

@@ -9,9 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from hingelab.course.files import write_atomically
-from hingelab.course.grading.deadlines import FILE_NAME, read_policy
+from hingelab.course.grading.deadlines import FILE_NAME
 from hingelab.course.grading.export import feedback_name
-from hingelab.course.grading.totals import Student, read_students
+from hingelab.course.grading.totals import Student, policy_of, read_class
 from hingelab.course.layout import Course
 from hingelab.course.lms.downloads import is_safe
 from hingelab.course.nbgrader.gradebook import open_gradebook
@@ -37,9 +37,9 @@ def publish(
     course: Course, assignment: Assignment, unplaced: Sequence[str] | None = None
 ) -> tuple[list[Student], list[str]]:
     """Returns the whole class, and any warnings about it."""
-    policy = read_policy(course.root, assignment.id)
+    policy = policy_of(course, assignment)
+    students = read_class(course, assignment)
     with open_gradebook(course, assignment) as gradebook:
-        students = read_students(gradebook, assignment, policy)
         gradebook.save_penalties(
             {s.id: s.earned * s.standing.lateness.fraction for s in students if s.marks}
         )

@@ -1,0 +1,132 @@
+"""What staff have set in nbgrader's configuration. Each setting is honoured, or refused by name."""
+
+import io
+from collections.abc import Iterator
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jupyter_core.paths import jupyter_config_path
+from traitlets.config.loader import Config, JSONFileConfigLoader, PyFileConfigLoader
+
+from hingelab.course.nbgrader.commands import GUARDS
+from hingelab.errors import UserError
+
+UNGUARDED = (
+    "nbgrader's own commands are not safe in this folder, as its {} is missing or out of date. "
+    'See "nbgrader\'s own commands" in docs/teaching-assistants.md.'
+)
+NO_HINGELAB = "hingelab_is_not_installed.refuse"  # the hook of a config that cannot import us
+
+FOLDERS = "A course's folders and its gradebook have fixed names; a link can lead elsewhere."
+LATENESS = "Late penalties are set in deadlines.toml."
+BUILDING = "`hingelab build` writes the handout, and does not run that step of nbgrader's."
+GRADING = "hingelab grades and writes the feedback, and does not run that step of nbgrader's."
+OUTDATED = "nbgrader has renamed it; use the name that `nbgrader --help-all` lists."
+# The parts of nbgrader that hingelab replaces. The rest, such as the exchange, is nbgrader's own.
+REPLACED = {
+    FOLDERS: "CourseDirectory",
+    LATENESS: "AssignLatePenalties LateSubmissionPlugin",
+    BUILDING: """Assign GenerateAssignment GenerateAssignmentApp IncludeHeaderFooter LockCells
+        ClearSolutions ComputeChecksums SaveCells CheckCellMetadata InstantiateTests ClearOutput
+        ClearHiddenTests ClearMarkScheme""",
+    GRADING: """BaseConverter Autograde Feedback GenerateFeedback NbGraderPreprocessor Execute
+        ExecutePreprocessor SaveAutoGrades OverwriteCells GetGrades LimitOutput DeduplicateIds
+        OverwriteKernelspec IgnorePattern HTMLExporter""",
+    "`nbgrader export` gives hingelab's grades, which another exporter cannot see.": "ExportApp",
+    OUTDATED: "NbGraderConfig BasicConfig BaseNbGraderApp BaseApp BaseNbConvertApp NbGrader",
+}
+# Honoured with any value: here, by the exchange, or because hingelab always does as much.
+FREE = {
+    "CourseDirectory": "course_id student_id_exclude ignore include max_file_size max_dir_size",
+    "NbGrader": "course_id logfile log_level log_format log_datefmt logging_config",
+    "ExportApp": "logfile log_level",
+    "BaseConverter": "force",
+}
+# Honoured only with the value that hingelab works by.
+FIXED = {
+    "CourseDirectory.source_directory": "source",
+    "CourseDirectory.release_directory": "assignments",
+    "CourseDirectory.submitted_directory": "submitted",
+    "CourseDirectory.autograded_directory": "autograded",
+    "CourseDirectory.feedback_directory": "feedback",
+    "CourseDirectory.directory_structure": "{nbgrader_step}/{student_id}/{assignment_id}",
+    "CourseDirectory.groupshared": False,
+    "Autograde.create_student": True,
+    "GenerateAssignment.create_assignment": True,
+    "LateSubmissionPlugin.penalty_method": "none",
+    "BaseConverter.pre_convert_hook": NO_HINGELAB,
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    course_id: str
+    excluded: frozenset[str]
+    warnings: list[str]
+
+
+def read_settings(root: Path) -> Settings:
+    """From the files that nbgrader would read in the course folder, in its order."""
+    merged = Config()
+    for folder in [*map(Path, reversed(jupyter_config_path())), root]:
+        for path, config in _files_in(folder):
+            if folder != root and not _same_path(config.CourseDirectory.get("root", root), root):
+                continue  # a user's or the system's settings for another course
+            refuse_unhonoured(config, root, str(path))
+            merged.merge(config)
+    warnings = []
+    if not merged.Hingelab.get("enabled"):
+        warnings.append(UNGUARDED.format("nbgrader_config.py"))
+    if not (root / "nbgrader_config.json").exists():
+        warnings.append(UNGUARDED.format("nbgrader_config.json"))
+    names = [merged[part].get("course_id") for part in ("Exchange", "NbGrader", "CourseDirectory")]
+    excluded = student_ids(merged.CourseDirectory.get("student_id_exclude", ""))
+    return Settings(next(filter(None, names), "hingelab"), excluded, warnings)
+
+
+def student_ids(listed: str) -> frozenset[str]:
+    return frozenset(filter(None, map(str.strip, listed.split(","))))
+
+
+def refuse_unhonoured(config: Config, root: Path, where: str) -> None:
+    refused = [
+        f"- {part}.{name}: {advice}"
+        for advice, parts in REPLACED.items()
+        for part in parts.split()
+        for name, value in config.get(part, {}).items()
+        if not _is_honoured(part, name, value, root)
+    ]
+    if refused:
+        raise UserError("\n".join([f"hingelab cannot honour these settings in {where}:", *refused]))
+
+
+def _is_honoured(part: str, name: str, value: Any, root: Path) -> bool:
+    setting = f"{part}.{name}"
+    if setting == "CourseDirectory.root":
+        return _same_path(value, root)
+    if setting == "CourseDirectory.db_url":
+        return _same_path(str(value).removeprefix("sqlite:///"), root / "gradebook.db", root)
+    if name in GUARDS.get(part, {}):
+        return bool(value == GUARDS[part][name])
+    return name in FREE.get(part, "").split() or (setting in FIXED and value == FIXED[setting])
+
+
+def _same_path(given: Any, wanted: Path, base: Path | None = None) -> bool:
+    return ((base or wanted) / str(given)).resolve() == wanted.resolve()
+
+
+def _files_in(folder: Path) -> Iterator[tuple[Path, Config]]:
+    for suffix, loader in {"py": PyFileConfigLoader, "json": JSONFileConfigLoader}.items():
+        path = folder / f"nbgrader_config.{suffix}"
+        if not path.is_file():
+            continue
+        try:
+            # What it prints must not end up in an export.
+            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+                config = loader(path.name, path=str(folder)).load_config()
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise UserError(f"{path} has an error, so its settings are unknown. {cause}") from None
+        yield path, config

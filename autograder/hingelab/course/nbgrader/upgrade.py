@@ -1,0 +1,59 @@
+"""Tells the records of hingelab 0.1 what they were given for. No grade or mark is touched."""
+
+import hashlib
+import json
+import sys
+from dataclasses import replace
+
+from hingelab.course.grading.grading_key import scoring_digest
+from hingelab.course.grading.records import Record
+from hingelab.course.grading.store import Submission, collect
+from hingelab.course.layout import Course
+from hingelab.course.nbgrader.database import Database
+from hingelab.notebooks.assignment import Assignment
+
+OLD_RECORDS = """SELECT student, fingerprint, answers, record FROM hingelab_record
+    WHERE assignment = ? AND answers NOT NULL"""
+
+
+def upgrade(db: Database, course: Course, assignment: Assignment) -> None:
+    old_records = db.execute(OLD_RECORDS, [assignment.id]).fetchall()
+    if not old_records:
+        return
+    submissions = {
+        each.student: each for each in collect(course.root, assignment.id, None).submissions
+    }
+    key_names = [key.name for key in (course.state / "keys" / assignment.id).glob("*")]
+    checks = scoring_digest(course, assignment)
+    with db:
+        for student, fingerprint, answers, text in old_records:
+            submission, work = submissions.get(student), ""
+            if submission and fingerprint in [_old_print(submission, text, k) for k in key_names]:
+                work = submission.digest
+            record = replace(Record.loads(text), work=work, checks=checks)
+            db.execute(
+                """UPDATE hingelab_record SET answers = NULL, record = ?
+                WHERE (assignment, student) = (?, ?)""",
+                (record.dumps(), assignment.id, student),
+            )
+            # Those of an earlier attempt, if the last one could not be read.
+            marked_work = work if record.result.status == "graded" else ""
+            for cell, content in json.loads(answers).items():
+                reason = "answer_changed" if cell in assignment.written_points else "code_changed"
+                db.execute(
+                    "INSERT OR REPLACE INTO hingelab_basis VALUES (?, ?, ?, ?, ?, ?)",
+                    (assignment.id, student, cell, marked_work, content, reason),
+                )
+    print(
+        f"{assignment.id} was graded by hingelab 0.1, and keeps its grades and marks. "
+        f"`hingelab grade {assignment.id}` applies the present checks.",
+        file=sys.stderr,
+    )
+
+
+def _old_print(submission: Submission, record: str, key_name: str) -> str:
+    """The fingerprint that 0.1 would give these files. It named its key by its checks' digest."""
+    raw = json.loads(record)
+    origin = ", ".join(f"{name}={value!r}" for name, value in raw["origin"].items())
+    facts = f"{submission.digest!r}, {submission.problem!r}, Origin({origin}), {key_name!r}"
+    return hashlib.sha256(f"({facts}, {raw['confined']})".encode()).hexdigest()

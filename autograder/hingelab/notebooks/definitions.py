@@ -1,0 +1,86 @@
+"""Finds the text of each exercise's code among a student's cells, and what that code relies on."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from hingelab.notebooks.assignment import Assignment
+from hingelab.notebooks.cells import Cell
+
+NAME = re.compile(r"[^\W\d]\w*")
+# A statement at the margin with all that is indented under it, and the brackets that close it.
+STATEMENT = re.compile(r"(?m)^[^\s#].*(?:\n+[ \t)\]}].*)*")
+BOUND = re.compile(r"(?:def|class) +(\w+)|((?:from|import) .*)|([\w, ]+)(?::[^=\n]*)?=(?!=)")
+
+
+@dataclass(frozen=True)
+class Definition:
+    cell: str
+    line: int
+    """The first, from 1, within that cell."""
+    text: str
+
+
+def definitions(assignment: Assignment, cells: Sequence[Cell]) -> dict[str, Definition]:
+    """For each exercise that was attempted, the definition to show.
+
+    That is the last one before its check, as later ones are experiments, or else the last of all.
+    """
+    found: dict[str, Definition] = {}
+    checked = set()
+    for cell in filter(assignment.is_code, cells):
+        for name, definition in _definitions_in(assignment, cell):
+            unfinished = "raise NotImplementedError" in definition.text
+            is_stub = unfinished and assignment.is_untouched([Cell("code", definition.text)])
+            if not (is_stub or name in checked or (unfinished and name in found)):
+                found[name] = definition
+        checked |= found.keys() & re.findall(r"(?m)^check\((\w+)\)", cell.source)
+    return found
+
+
+def _definitions_in(assignment: Assignment, cell: Cell) -> Iterator[tuple[str, Definition]]:
+    """The cell, helpers and all, cut only where the definition of another exercise begins."""
+    names = "|".join(map(re.escape, assignment.points))
+    opening = rf"(?m)^(?:(?:def|class) +({names}) *[(:]|({names}) *=(?!=))"
+    matches = list(re.finditer(opening, cell.source)) if names else []
+    line, start = 1, 0
+    for match, after in zip(matches, [*matches[1:], None], strict=False):
+        text = cell.source[start : after.start() if after else None]
+        yield match[1] or match[2], Definition(cell.id, line, text.rstrip())
+        line, start = line + text.count("\n"), start + len(text)
+
+
+class Helpers:
+    """The student's own statements and Python files, by the names that they bind."""
+
+    def __init__(
+        self, assignment: Assignment, cells: Sequence[Cell], files: Mapping[str, bytes]
+    ) -> None:
+        self._texts: dict[str, list[str]] = {}
+        for cell in filter(assignment.is_code, cells):
+            if assignment.is_untouched([cell]):
+                continue
+            for statement in STATEMENT.findall(cell.source):
+                if bound := BOUND.match(statement):
+                    names = NAME.findall(bound[1] or bound[2] or bound[3])
+                    self._add(["*"] if statement.endswith("import *") else names, statement)
+        for name, data in files.items():
+            module = PurePosixPath(name).with_suffix("")
+            self._add(module.parts, data.decode(errors="replace"))
+
+    def _add(self, names: Sequence[str], text: str) -> None:
+        for name in set(names) - {"from", "import", "as"}:
+            self._texts.setdefault(name, []).append(text)
+
+    def behind(self, code: str) -> list[str]:
+        """All that the code names, directly or through other helpers."""
+        reached: set[str] = set()
+        waiting = [code, "*"]
+        while waiting:
+            text = waiting.pop()
+            for name in {text, *NAME.findall(text)} & self._texts.keys():
+                new = set(self._texts[name]) - reached
+                reached |= new
+                waiting += new
+        return sorted(reached)
