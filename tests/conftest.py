@@ -13,6 +13,7 @@ def used_course(tmp_path_factory):
     course.grade({"nobody": b""})
     shutil.rmtree(course.root / "submitted")
     shutil.rmtree(course.root / "feedback")
+    shutil.rmtree(course.root / ".hingelab/origins", ignore_errors=True)
     course.sql("DELETE FROM hingelab_record")
     return course
 

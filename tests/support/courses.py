@@ -1,5 +1,7 @@
 """Drives a copy of the course through the real commands."""
 
+import csv
+import io
 import json
 import os
 import sqlite3
@@ -10,6 +12,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from hingelab.course import layout
+from hingelab.course.grading.totals import read_class
 from support.synthetic import write_class
 
 BIN = Path(sys.executable).parent
@@ -47,6 +51,23 @@ class Course:
             submissions = self.download(submissions, assignment)
         arguments = [assignment, *filter(None, [submissions]), "--json", *flags]
         return by_id(self.run("hingelab", "grade", *arguments, **options))
+
+    def export(self, assignment="02_svm"):
+        text = self.run("hingelab", "export", assignment).stdout
+        return {row["student"]: row for row in csv.DictReader(io.StringIO(text))}
+
+    def students(self, assignment="02_svm"):
+        """As the export, the pages and the desk see them."""
+        course = layout.Course.at(self.root)
+        return {each.id: each for each in read_class(course, course.assignment(assignment))}
+
+    def student(self, name):
+        return self.students()[name]
+
+    def reasons(self):
+        """Why staff should look, by student and cell."""
+        marks = {name: student.marks for name, student in self.students().items()}
+        return {(s, cell): m.reason for s in marks for cell, m in marks[s].items() if m.reason}
 
     def sql(self, statement):
         with closing(sqlite3.connect(self.root / "gradebook.db")) as connection, connection:

@@ -33,7 +33,8 @@ SLIPS = [
 def copy_course(target: Path) -> Path:
     for folder in ["source", "assignments", "solutions/mistakes", "solutions/alternatives"]:
         shutil.copytree(ROOT / folder, target / folder)
-    shutil.copy(ROOT / "nbgrader_config.py", target)
+    for name in ["nbgrader_config.py", "nbgrader_config.json"]:
+        shutil.copy(ROOT / name, target)
     return target
 
 

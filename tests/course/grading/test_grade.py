@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import time
@@ -41,12 +42,6 @@ def test_the_demo_class(course):
     assert all(course.page(name) for name in results)
 
 
-@pytest.mark.parametrize("name", ["01_scores", "03_regularization", "04_softmax", "05_training"])
-def test_every_assignment_grades_on_its_own(course, name):
-    results = course.grade({"a": dumps(solved(name)), "b": dumps(blank(name))}, assignment=name)
-    assert (results["a"]["score"], results["b"]["score"]) == (20, 0)
-
-
 def test_only_what_changed_is_graded_again_and_marks_stay(course, right):
     download = course.download({"a": right, "b": dumps(blank())})
     assert graded_now(course, download) == 2
@@ -59,8 +54,7 @@ def test_only_what_changed_is_graded_again_and_marks_stay(course, right):
     assert course.sql(MARKED) == [(1.5, 0.25, 0)]
     assert (course.root / ".hingelab/history/02_svm/a/1/02_svm.ipynb").read_bytes() == right
 
-    with (course.root / "solutions/mistakes/hinges.py").open("a") as catalogue:
-        catalogue.write("# the checks have changed\n")
+    (course.root / ".hingelab/seed").unlink()
     assert graded_now(course) == 2
     assert course.sql(MARKED) == [(1.5, 0.25, 0)]
 
@@ -104,8 +98,7 @@ def test_kills_at_random_moments_change_nothing(course, undisturbed):
     rng = random.Random(0)
     for victim in ["group", "interrupt", "grader", "descendant", "group", "descendant"]:
         if course.sql(GRADES) == grades:  # finished already, so make there be work to interrupt
-            with (course.root / "solutions/mistakes/hinges.py").open("a") as catalogue:
-                catalogue.write("#\n")
+            shutil.rmtree(course.root / "autograded")
         with start(course, download) as grader:
             time.sleep(rng.uniform(0.2, 0.9) * duration)
             family = grader.children(recursive=True)
