@@ -1,84 +1,93 @@
 """For a wrong result with no name: the smallest failing input, and the entries that are off."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from textwrap import indent
 from typing import Any
 
 import numpy as np
 
-from hingelab.checks.exercise import LOSS_PARTS, Array, Exercise, size
-from hingelab.checks.key import Values
-from hingelab.checks.responses import Finding, Reading, agree, near
+from hingelab.checks.exercise import LOSS_PARTS, Array, size
+from hingelab.checks.forms import TEXT, Form, is_shape, numbers, pieces
+from hingelab.checks.responses import Finding, Reading
+from hingelab.checks.series import Series
+from hingelab.checks.showing import as_code
+from hingelab.checks.tolerance import Tolerance
 
 ENTRIES_SHOWN = 4
-MEANINGS = dict(
-    zip(
-        LOSS_PARTS,
-        (
-            "The loss is wrong already with reg = 0",
-            "dW is wrong already with reg = 0",
-            "What reg adds to the loss is wrong",
-            "What reg adds to dW is wrong",
-        ),
-        strict=True,
-    )
-)
+LONGEST_STRING = 200
+MEANINGS = {
+    "data loss": "The loss is wrong already with reg = 0",
+    "data gradient": "dW is wrong already with reg = 0",
+    "penalty": "What reg adds to the loss is wrong",
+    "penalty's gradient": "What reg adds to dW is wrong",
+}
 
 
 def first_failure(
-    exercise: Exercise,
-    part: str,
-    readings: Sequence[Reading],
-    expected: Sequence[Values],
-    public: int,
-    tolerance: float,
+    series: Series, part: str, readings: Sequence[Reading], tolerance: Tolerance
 ) -> Finding:
-    """Only the first `public` readings may be shown; the rest belong to the grading key."""
-    if faults := [reading.faults[part] for reading in readings[:public] if part in reading.faults]:
+    if faults := [reading.faults[part] for reading in readings if part in reading.faults]:
         return min(faults, key=lambda fault: not fault.diagnosis)
     failing = [
         index
-        for index, (reading, values) in enumerate(zip(readings, expected, strict=False))
-        if not agree(reading.values.get(part), values[part], tolerance)
+        for index, reading in enumerate(readings)
+        if not tolerance.agree(reading.values[part], series.expected[index][part])
     ]
-    index = min(failing, key=lambda i: (i >= public, size(readings[i].case)))
-    case = readings[index].case
-    if index >= public:  # not even an error's text, which may quote the input
-        return Finding(
-            "Something that is right on the worked examples fails on the grader's own numbers. "
-            "Compute the result from the arguments, whatever they hold. `check` in your notebook "
-            "tries inputs of the same kind, and shows any that fails."
-        )
-    got, wanted = readings[index].values[part], expected[index][part]
+    index = min(failing, key=lambda each: size(series.cases[each]))
+    exercise, reading, case = series.exercise, readings[index], series.cases[index]
+    got, wanted = reading.values[part], series.expected[index][part]
+
     if exercise.penalised:
         headline = MEANINGS[part]
-        case = case | {"reg": 0.0} if part in LOSS_PARTS[:2] else case
+        if part in LOSS_PARTS[:2]:
+            case = case | {"reg": 0.0}
+        details = _entries_off(got, wanted, tolerance, exercise.conceal)
     else:
         headline = "The result is wrong" if part == "result" else f"`{part}` is wrong"
-    if not np.isfinite(got).all():
+        form = series.forms[index][exercise.parts.index(part)]
+        value = reading.returned[part]
+        details = _first_piece_off(part, value, form, wanted, tolerance, exercise.conceal)
+    if not np.isfinite(got).all() and np.isfinite(wanted).all():
         headline += ": it holds inf or nan. Look for an overflow, a division by 0 or a log of 0"
-    lines = [f"{headline}. The smallest input that shows it:" if case else f"{headline}."]
-    lines += [_assignment(name, value) for name, value in case.items()]
-    return Finding("\n".join(lines + _entries_off(got, wanted, tolerance, exercise.conceal)))
+    if not case:
+        return Finding("\n".join([f"{headline}.", *details]))
+    code = indent(as_code(exercise.name, case), "    ")
+    return Finding("\n".join([f"{headline}. The smallest input that shows it:", code, *details]))
 
 
-def _assignment(name: str, value: Any) -> str:
-    prefix = f"    {name} = "
-    if callable(value):
-        title = str(value.__doc__ or getattr(value, "__name__", "a function"))
-        return prefix + title.split("\n")[0]
-    if isinstance(value, list | tuple):
-        return prefix + str([np.asarray(item).tolist() for item in value])
-    text = np.array2string(np.asarray(value), separator=", ", prefix=prefix, suppress_small=True)
-    return f"{prefix}{text}"
+def _first_piece_off(
+    part: str, value: Any, form: Form, wanted: Array, tolerance: Tolerance, conceal: bool
+) -> Iterator[str]:
+    """A nested result's pieces lie one after the other in `wanted`."""
+    start = 0
+    for label, piece, inner in pieces(value, form, part):
+        got = numbers(piece, inner, label)
+        right = wanted.ravel()[start : start + got.size].reshape(got.shape)
+        start += got.size
+        if tolerance.agree(got, right):
+            continue
+        if label != part:
+            yield f"The first difference is in `{label}`."
+        if is_shape(inner):
+            yield from _entries_off(got, right, tolerance, conceal)
+        elif conceal:
+            yield f"Yours is {piece[:LONGEST_STRING]!r}."
+        else:
+            yield f"Yours is {piece[:LONGEST_STRING]!r}, expected {inner.removeprefix(TEXT)!r}."
+        return
 
 
-def _entries_off(got: Array, wanted: Array, tolerance: float, conceal: bool) -> list[str]:
+def _entries_off(got: Array, wanted: Array, tolerance: Tolerance, conceal: bool) -> Iterator[str]:
     def comparison(index: tuple[int, ...]) -> str:
+        # Adding 0 turns -0 into 0.
         return f"{got[index]:.6g}" + ("" if conceal else f", expected {wanted[index] + 0:.6g}")
 
     if not got.ndim:
-        return [f"Yours is {comparison(())}."]
-    off = np.argwhere(~near(got, wanted, tolerance)).tolist()
-    lines = [f"Entries that are off, {len(off)} of {got.size}:"]
-    lines += [f"    {index} is {comparison(tuple(index))}" for index in off[:ENTRIES_SHOWN]]
-    return lines + ["    ..."] * (len(off) > ENTRIES_SHOWN)
+        yield f"Yours is {comparison(())}."
+        return
+    off = np.argwhere(~tolerance.near(got, wanted)).tolist()
+    yield f"Entries that are off, {len(off)} of {got.size}:"
+    for index in off[:ENTRIES_SHOWN]:
+        yield f"    {index} is {comparison(tuple(index))}"
+    if len(off) > ENTRIES_SHOWN:
+        yield "    ..."

@@ -1,29 +1,23 @@
-"""Calls a function on one input, and judges the form of its result: type, shape, finiteness."""
+"""Calls a function on some inputs, and takes its results apart, judging their type and shape."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 
-from hingelab.checks.exercise import LOSS_PARTS, Array, Case, Exercise
-from hingelab.sandbox.calls import Caller, Mode, Outcome
-from hingelab.sandbox.wire import Foreign
+from hingelab.checks.exercise import LOSS_PARTS, Array, CacheOf, Case, Exercise, Slot
+from hingelab.checks.forms import Form, Misfit, fits, form_of, is_sequence, kind, numbers
+from hingelab.checks.showing import outline
+from hingelab.checks.tolerance import agree, near
+from hingelab.sandbox.calls import Caller, Mode, Outcome, Request, ResultOf
 
-Shapes = Sequence[Sequence[int]]
-# By words of the exception. These are guesses, so they carry no diagnosis.
-ADVICE = {
-    "NameError": "Check that name's spelling and your imports. If it is a variable of the "
-    "notebook, use the function's arguments in its place.",
-    "bitwise_xor": "In Python a power is `**`, not `^`.",
-    "for ^:": "In Python a power is `**`, not `^`.",
-    "be broadcast together": "Write down both shapes. One number for each row must be a column, "
-    "of shape (N, 1), before it meets an (N, C) table.",
-    "converted to a scalar index": "If that is `np.max`, it reads its second argument as an axis. "
-    "To compare entry by entry, use `np.maximum`.",
-    "object is not callable": "Look for a missing `*` before a bracket, or for a function's name "
-    "that you have reused for a result.",
-}
+__all__ = ["Finding", "Reading", "agree", "arguments_of", "near", "read", "read_all"]
+
+Forms = Sequence[Form]
+"""The right result's, for each of an exercise's slots. An array's form is its shape."""
+MOST_REORDERED = 4
 
 
 @dataclass(frozen=True)
@@ -43,19 +37,75 @@ class Reading:
     values: dict[str, Array] = field(default_factory=dict)
     faults: dict[str, Finding] = field(default_factory=dict)
     """Why a part has no value."""
-    coarse: bool = False
-    """The result came in float16, which deserves a wider tolerance."""
+    returned: dict[str, Any] = field(default_factory=dict)
+    """Each slot's content, before it became numbers."""
+    lines: list[int] = field(default_factory=list)
+    """How many lines of Python each call ran, if they were counted."""
+
+    @property
+    def coarse(self) -> bool:
+        """The result came in float16, which deserves a wider tolerance."""
+        return any(getattr(each, "dtype", None) == np.float16 for each in self.returned.values())
 
 
-def read(exercise: Exercise, call: Caller, case: Case, shapes: Shapes | None = None) -> Reading:
+def read(exercise: Exercise, call: Caller, case: Case, shapes: Forms | None = None) -> Reading:
     """`shapes` are those of the right result; without them any shape is taken."""
-    whole = _read_once(exercise, call, case, shapes)
-    if not exercise.penalised:
-        return whole
-    # The penalty is whatever reg adds, so each of the four parts can be wrong alone.
-    data = _read_once(exercise, call, case | {"reg": 0.0}, shapes) if case["reg"] else whole
+    outcomes = [call(request.arguments, request.mode) for request in requests_for(exercise, case)]
+    return readings_from(exercise, [case], [shapes], outcomes)[0]
+
+
+def read_all(
+    exercise: Exercise, call: Caller, cases: Sequence[Case], shapes: Sequence[Forms | None]
+) -> list[Reading]:
+    """In one exchange with the sandbox. The readings end with the first that has an error."""
+    requests = [request for case in cases for request in requests_for(exercise, case)]
+    return readings_from(exercise, cases, shapes, call.batch(requests))
+
+
+def arguments_of(case: Case) -> list[Any]:
+    return [argument_for(value) for value in case.values()]
+
+
+def argument_for(value: Any) -> Any:
+    if isinstance(value, CacheOf):
+        return ResultOf(value.function, arguments_of(value.case), -1)
+    return value
+
+
+def requests_for(exercise: Exercise, case: Case, mode: Mode = "plain") -> list[Request]:
+    # The penalty is whatever reg adds, so each of a loss's four parts can be wrong alone.
+    variants = [case, case | {"reg": 0.0}] if _needs_two_calls(exercise, case) else [case]
+    return [Request(arguments_of(variant), mode) for variant in variants]
+
+
+def _needs_two_calls(exercise: Exercise, case: Case) -> bool:
+    return exercise.penalised and case["reg"] != 0
+
+
+def readings_from(
+    exercise: Exercise,
+    cases: Sequence[Case],
+    forms: Sequence[Forms | None],
+    outcomes: Sequence[Outcome],
+) -> list[Reading]:
+    """`outcomes` answer the cases' requests, in order, up to the first error."""
+    readings, remaining = [], iter(outcomes)
+    for case, wanted in zip(cases, forms, strict=True):
+        reading = _take_apart(exercise, case, wanted, next(remaining))
+        if exercise.penalised:
+            data = reading
+            if _needs_two_calls(exercise, case) and not reading.outcome.error:
+                data = _take_apart(exercise, case | {"reg": 0.0}, wanted, next(remaining))
+            reading = _data_and_penalty(exercise, reading, data)
+        readings.append(reading)
+        if reading.outcome.error:
+            break
+    return readings
+
+
+def _data_and_penalty(exercise: Exercise, whole: Reading, data: Reading) -> Reading:
     outcome = data.outcome if data.outcome.error else whole.outcome
-    reading = Reading(case, outcome, coarse=whole.coarse)
+    reading = Reading(whole.case, outcome, returned=whole.returned, lines=whole.lines + data.lines)
     for name, data_part, penalty in zip(
         exercise.returns, LOSS_PARTS[:2], LOSS_PARTS[2:], strict=True
     ):
@@ -71,104 +121,93 @@ def read(exercise: Exercise, call: Caller, case: Case, shapes: Shapes | None = N
     return reading
 
 
-def _read_once(exercise: Exercise, call: Caller, case: Case, shapes: Shapes | None) -> Reading:
-    # Counting on every call leaves no call on which a loop could run unseen.
-    mode: Mode = "count_lines" if exercise.vectorized else "plain"
-    reading = Reading(case, call(list(case.values()), mode))
-    names, result = exercise.returns, reading.outcome.value
-    if fault := _unusable(reading, names):
-        reading.faults = dict.fromkeys(names, fault)
-        return reading
-    for position, name in enumerate(names):
-        value = result[position] if len(names) > 1 else result
-        reading.coarse |= isinstance(value, np.ndarray) and value.dtype == np.float16
-        judged = _as_array(name, value, tuple(shapes[position]) if shapes else None, case)
-        if isinstance(judged, Finding):
-            reading.faults[name] = judged
-        else:
-            reading.values[name] = judged
+def _take_apart(exercise: Exercise, case: Case, forms: Forms | None, outcome: Outcome) -> Reading:
+    reading = Reading(case, outcome, lines=[outcome.lines])
+    results, shortfall = _results(exercise, case, forms, outcome)
+    for index, slot in enumerate(exercise.slots):
+        if shortfall and slot.position >= len(results):
+            reading.faults[slot.name] = shortfall
+            continue
+        try:
+            value = reading.returned[slot.name] = _content(exercise, slot, results)
+            form = forms[index] if forms else form_of(value, exercise.conceal)
+            reading.values[slot.name] = numbers(value, form, slot.name)
+        except Misfit as misfit:
+            wrong_order = forms and _wrong_order(exercise, results, forms)
+            reading.faults[slot.name] = wrong_order or _misfit_finding(misfit, case)
     return reading
 
 
-def _unusable(reading: Reading, names: Sequence[str]) -> Finding | None:
-    result = reading.outcome.value
-    if reading.outcome.error:
-        passed = f"\nIt was called with {outline(reading.case)}." if reading.case else ""
-        summary = reading.outcome.error.partition("\n")[0]
-        advice = "".join(f"\n{text}" for sign, text in ADVICE.items() if sign in summary)
-        return Finding(reading.outcome.error + passed + advice)
-    if result is None:
-        return Finding(
-            "It returned None. A Python function does that when it ends without a return "
-            "statement: check that yours has one, and that every path reaches it.",
-            "no_return",
+def _results(
+    exercise: Exercise, case: Case, forms: Forms | None, outcome: Outcome
+) -> tuple[Sequence[Any], Finding | None]:
+    """One value for each name in `returns`, or fewer values and the reason."""
+    names, result = exercise.returns, outcome.value
+    if outcome.error:
+        return [], Finding(
+            outcome.error + (f"\nIt was called with {outline(case)}." if case else "")
         )
-    is_sequence = isinstance(result, list) or (isinstance(result, np.ndarray) and result.ndim == 1)
-    if len(names) > 1 and not (is_sequence and len(result) == len(names)):
-        wanted = f"{len(names)} values, ({', '.join(names)})"
-        return Finding(f"It should return {wanted}, but it returned {_kind(result)}.")
+    if result is None:
+        text = (
+            "It returned None. A Python function does that when it ends without a return "
+            "statement: check that yours has one, and that every path reaches it."
+        )
+        return [], Finding(text, "no_return")
+    if len(names) == 1:
+        return [result], None
+    looks_like_the_first = bool(forms and fits(result, forms[0]))
+    is_one_array = looks_like_the_first and isinstance(result, np.ndarray)
+    if is_sequence(result) and len(result) == len(names) and not is_one_array:
+        return result, None
+    text = f"It should return {len(names)} values, ({', '.join(names)}), but it returned"
+    # A missing cache is no part of its own, so it would cost nothing.
+    if looks_like_the_first and not exercise.private:
+        return [result], Finding(f"{text} only one. That one is checked as `{names[0]}`.")
+    return [], Finding(f"{text} {kind(result)}.")
+
+
+def _content(exercise: Exercise, slot: Slot, results: Sequence[Any]) -> Any:
+    value, name = results[slot.position], exercise.returns[slot.position]
+    if slot.item is None:
+        return value
+    if not isinstance(value, dict):
+        raise Misfit(f"`{name}` should be a dict, but is {kind(value)}")
+    if slot.item not in value:
+        raise Misfit(f"`{name}` lacks the key {slot.item!r}. It is {kind(value)}")
+    return value[slot.item]
+
+
+def _wrong_order(exercise: Exercise, results: Sequence[Any], forms: Forms) -> Finding | None:
+    """If the values would all have their right shapes in another order."""
+    names = exercise.returns
+    if len(results) != len(names) or len(names) > MOST_REORDERED or exercise.private:
+        return None
+    for order in permutations(results):
+        try:
+            contents = [_content(exercise, slot, order) for slot in exercise.slots]
+        except Misfit:
+            continue
+        if all(map(fits, contents, forms)):
+            got = ", then ".join(kind(each) for each in results)
+            text = (
+                f"It returned {got}. Those are the right shapes in the wrong order: "
+                f"it should return ({', '.join(names)})."
+            )
+            return Finding(text, "wrong_order")
     return None
 
 
-def _as_array(name: str, value: Any, shape: tuple[int, ...] | None, case: Case) -> Array | Finding:
-    try:
-        array = np.asarray(value)
-    except ValueError:  # lists of unequal lengths
-        array = np.asarray(None)
-    if array.dtype.kind not in "biuf":
-        return Finding(f"`{name}` should be a number or an array of them, but is {_kind(value)}.")
-    if shape is None or array.shape == shape:
-        return array.astype(float)
-    # np.matrix has no other way to hold a vector, and keepdims leaves a number in a box.
-    is_vector = isinstance(value, np.matrix) and len(shape) == 1 and 1 in array.shape
-    if (is_vector or not shape) and array.size == np.prod(shape):
-        return array.astype(float).reshape(shape)
-    wanted = f"have shape {shape}" if shape else "be a single number"
-    seen = f"`{name}` should {wanted}, but has shape {array.shape}, given {outline(case)}."
-    if len(shape) == 2 and array.shape == shape[::-1]:
+def _misfit_finding(misfit: Misfit, case: Case) -> Finding:
+    text = f"{misfit}, given {outline(case)}." if case else f"{misfit}."
+    if misfit.transposed:
         advice = "It is transposed: write down the shape of each factor, and check their order."
-        return Finding(f"{seen} {advice}", "transposed")
-    return Finding(seen)
-
-
-def _kind(value: Any) -> str:
-    if isinstance(value, Foreign):
-        return f"a value of type {value.type_name}"
-    if isinstance(value, list):
-        return f"a sequence of {len(value)}"
-    if isinstance(value, np.ndarray):
-        return f"an array of shape {value.shape}"
-    return "None" if value is None else "a single number"
-
-
-def outline(case: Case) -> str:
-    """The arguments' shapes, without the arrays' contents."""
-
-    def brief(name: str, value: Any) -> str:
-        if isinstance(value, np.ndarray):
-            return f"{name} of shape {value.shape}"
-        if isinstance(value, list | tuple):
-            return f"{name} of length {len(value)}"
-        return f"a function {name}" if callable(value) else f"{name} = {value}"
-
-    return ", ".join(brief(name, value) for name, value in case.items())
+        return Finding(f"{text} {advice}", "transposed")
+    return Finding(text)
 
 
 def flattened(readings: Sequence[Reading], part: str) -> Array | None:
     """A part's values on all the inputs as one vector, if it has a value on each."""
-    if any(part not in reading.values for reading in readings):
+    try:
+        return np.concatenate([np.empty(0), *(each.values[part].ravel() for each in readings)])
+    except KeyError:
         return None
-    return np.concatenate([np.empty(0), *(reading.values[part].ravel() for reading in readings)])
-
-
-def near(got: Array, wanted: Array, tolerance: float) -> Array:
-    """Which entries agree. Overflow gives inf or nan by chance, so those count as one value."""
-    with np.errstate(all="ignore"):
-        close = np.abs(got - wanted) <= tolerance * np.maximum(1, np.abs(wanted))
-    return np.where(np.isfinite(wanted), close, ~np.isfinite(got))
-
-
-def agree(got: Array | None, wanted: Array, tolerance: float) -> bool:
-    return (
-        got is not None and got.shape == wanted.shape and bool(near(got, wanted, tolerance).all())
-    )

@@ -48,6 +48,8 @@ class Verdict:
     """How far the work is right, where the tutor could confirm no line."""
     titles: dict[str, str] = field(default_factory=dict)
     """For the diagnoses whose ids do not read well as words."""
+    reasons: dict[str, list[str]] = field(default_factory=dict, compare=False)
+    """The findings' texts again, by the check that gave them. They are not stored."""
 
     def title(self, diagnosis: str) -> str:
         return self.titles.get(diagnosis) or diagnosis.replace("_", " ").capitalize()
@@ -66,7 +68,7 @@ class Verdict:
     def missed(self) -> str:
         failed = [title for title, passed in self.checks.items() if passed is False]
         if None in self.checks.values():
-            failed.append("the checks that come after")
+            failed.append("the checks that come after" if failed else "every check")
         return ", ".join(failed)
 
     @property
@@ -75,10 +77,11 @@ class Verdict:
 
     def as_text(self) -> str:
         lines = [f"{self.mark} {self.name}: {self.summary}"]
-        if self.status == "failed":
+        if self.status != "not_attempted":
             paragraphs = self.message.splitlines()
             paragraphs += [f"Line {place.line}: {place.text}" for place in self.places]
-            paragraphs.append(f"Points lost on: {self.missed}.")
+            if self.missed:
+                paragraphs.append(f"Points lost on: {self.missed}.")
             for paragraph in paragraphs:
                 is_code = paragraph.startswith(" ")
                 lines.append(indent(paragraph if is_code else fill(paragraph, 92), "    "))
@@ -86,6 +89,7 @@ class Verdict:
 
     def as_json(self) -> dict[str, Any]:
         raw = vars(self) | {"places": [place.as_json() for place in self.places]}
+        del raw["reasons"]
         for optional in ("note", "titles"):
             if not raw[optional]:
                 del raw[optional]

@@ -1,165 +1,190 @@
 """Makes a key, by running the course's reference solutions and mistakes on a seed's inputs."""
 
-import runpy
-from collections.abc import Callable, Iterator, Sequence
-from copy import deepcopy
-from itertools import product
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from textwrap import indent
 from typing import Any
 
 import numpy as np
 
+from hingelab.checks.attempt import BrokenCheck
 from hingelab.checks.catalogue import Function, Mistake
-from hingelab.checks.exercise import Array, Case, Exercise
-from hingelab.checks.folder import exercises_of
-from hingelab.checks.key import Key, Keys, Signature, Values
-from hingelab.checks.responses import agree, flattened, read
+from hingelab.checks.exercise import LOSS_PARTS, Case, Exercise
+from hingelab.checks.folder import exercises_of, practice_keys
+from hingelab.checks.forms import ANYTHING, form_of
+from hingelab.checks.judge import judge
+from hingelab.checks.key import PRACTICE_SEED, Key, Keys
+from hingelab.checks.responses import Forms, Reading, read
+from hingelab.checks.series import Series
+from hingelab.checks.showing import as_code
+from hingelab.course.authoring.direct import Direct, recording
+from hingelab.course.authoring.kinks import jumping_parts, unconfirmed_gradient
+from hingelab.course.authoring.references import definitions, mistakes, references
+from hingelab.course.authoring.signatures import with_signatures, with_wrong_values
+from hingelab.course.authoring.stamps import require_fresh
+from hingelab.course.authoring.supported import require_supported
 from hingelab.course.layout import Course
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
-from hingelab.sandbox.calls import Caller, Mode, Outcome, live
-from hingelab.sandbox.wire import pack, plain
+from hingelab.sandbox.calls import live
+from hingelab.sandbox.surroundings import silenced
 
-STEP = 1e-5
+__all__ = ["definitions", "make_key", "make_keys", "mistakes", "references", "with_hidden_inputs"]
+
+MOST_DRAWS = 100
+
+
+class Unusable(UserError):
+    """An input on which the reference gives no result to hold students to."""
 
 
 def make_keys(course: Course, assignment_id: str, seed: int) -> Keys:
-    catalogue = mistakes(course)
+    catalogue, functions = mistakes(course), references(course, assignment_id)
     exercises = exercises_of(Assignment.read(course.source(assignment_id)))
-    return {
-        name: make_key(exercises[name], reference, catalogue, seed)
-        for name, reference in references(course, assignment_id).items()
-    }
-
-
-def references(course: Course, assignment_id: str) -> dict[str, Function]:
-    source = Assignment.read(course.source(assignment_id))
-    namespace: dict[str, Any] = {"np": np}  # not the set-up cell: Matplotlib is slow to import
-    for cell in source.cells:
-        if cell.kind == "code" and cell.grading.get("solution"):
-            exec(compile(cell.source, f"<{cell.id}>", "exec"), namespace)
-    for name in source.points:
-        if name not in namespace:
-            raise UserError(f"{assignment_id} has a test cell {name}, but no such function.")
-        if name not in exercises_of(source):
-            raise UserError(f"source/{assignment_id}/exercises.py lists no exercise {name}.")
-    return {name: namespace[name] for name in source.points}
-
-
-def mistakes(course: Course) -> list[Mistake]:
-    return [value for _, value in definitions(course, "mistakes") if isinstance(value, Mistake)]
-
-
-def definitions(course: Course, folder: str) -> Iterator[tuple[str, Any]]:
-    for path in sorted((course.root / "solutions" / folder).glob("*.py")):
-        yield from runpy.run_path(str(path)).items()
+    built = {} if seed == PRACTICE_SEED else _built_keys(course, assignment_id)
+    keys: Keys = {}
+    for name, reference in functions.items():
+        key = built.get(name) or _practice_key(exercises[name], reference, catalogue, functions)
+        if seed != PRACTICE_SEED:
+            key = with_hidden_inputs(key, reference, catalogue, seed)
+        keys[name] = replace(key, siblings=keys)
+    return keys
 
 
 def make_key(
     exercise: Exercise, reference: Function, catalogue: Sequence[Mistake], seed: int
 ) -> Key:
-    cases = exercise.cases(seed)
+    """For an exercise that stands alone."""
+    key = _practice_key(exercise, reference, catalogue, siblings=())
+    return key if seed == PRACTICE_SEED else with_hidden_inputs(key, reference, catalogue, seed)
+
+
+def _built_keys(course: Course, assignment_id: str) -> Keys:
+    """A grading key is the practice key and more, so a fresh build saves most of the work."""
+    try:
+        require_fresh(course, assignment_id)
+        return practice_keys(Assignment.read(course.released(assignment_id)))
+    except UserError:
+        return {}
+
+
+def _practice_key(
+    exercise: Exercise, function: Function, catalogue: Sequence[Mistake], siblings: Collection[str]
+) -> Key:
+    reference = Direct.of(function)
     own = [mistake for mistake in catalogue if mistake.applies_to(exercise)]
-    explanations = {m.diagnosis: m.explanation for m in reversed(own)}
-    # Without the explanation of a special shape, there is nothing to say about it.
-    probes = {name: each for name, each in exercise.probes.items() if name in explanations}
-    truth = _by_differences(exercise, reference) if exercise.gradient_of else reference
-    return Key(
-        exercise,
-        seed,
-        expected=_results(exercise, truth, cases),
-        on_edges=_results(exercise, reference, exercise.edges),  # which may lie on a kink
-        on_probes={name: _results(exercise, reference, each) for name, each in probes.items()},
-        signatures=_signatures(exercise, reference, own, cases),
-        explanations=explanations,
-    )
+    explanations = {each.diagnosis: each.explanation for each in reversed(own)}
+    titles = {each.diagnosis: each.title for each in reversed(own) if each.title}
+    with silenced():
+        require_supported(exercise, reference, siblings)
+        for case in exercise.examples:
+            _require_true_gradients(exercise, reference, case)
+        redraws = _clear_draw(exercise, reference, PRACTICE_SEED)
+        main = _series(exercise, reference, exercise.cases(PRACTICE_SEED, redraws))
+        main = replace(main, counts_lines=bool(exercise.vectorized), redraws=redraws)
+        edges = _series(exercise, reference, exercise.edges)
+        main, edges = with_signatures(main, edges, reference, own)
+        # Without the explanation of a special shape, there is nothing to say about it.
+        probes = {
+            name: _series(exercise, reference, cases)
+            for name, cases in exercise.probes.items()
+            if name in explanations
+        }
+    key = Key(exercise, PRACTICE_SEED, main, edges, probes, explanations, titles)
+    return replace(key, helpers=_helper_records(key, reference, siblings))
 
 
-def _results(exercise: Exercise, function: Function, cases: Sequence[Case]) -> list[Values]:
-    readings = [read(exercise, _uncounted(function), case) for case in cases]
-    for reading in readings:
-        for fault in reading.faults.values():
-            raise UserError(f"The reference solution of {exercise.name} fails: {fault.text}")
-    return [reading.values for reading in readings]
+def with_hidden_inputs(
+    key: Key, function: Function, catalogue: Sequence[Mistake], seed: int
+) -> Key:
+    """The grading key for a secret seed, from the practice key."""
+    exercise, reference = key.exercise, Direct.of(function)
+    key = replace(key, seed=seed, milestones=[])
+    with silenced():
+        redraws = _clear_draw(exercise, reference, seed)
+        if not (cases := exercise.seeded_cases(seed, redraws)):
+            return key
+        with recording(reference.namespace, list(key.helpers)) as records:
+            hidden = _series(exercise, reference, cases)
+        hidden = replace(hidden, counts_lines=bool(exercise.vectorized), redraws=redraws)
+        own = [mistake for mistake in catalogue if mistake.applies_to(exercise)]
+        hidden = with_wrong_values(hidden, key.main, reference, own)
+    helpers = dict(key.helpers)
+    for name, record in records.items():
+        helpers[name] = record | {"calls": helpers[name]["calls"] + record["calls"]}
+    return replace(key, hidden=hidden, helpers=helpers)
 
 
-def _uncounted(function: Function) -> Caller:
-    def call(arguments: Sequence[Any], mode: Mode = "plain") -> Outcome:
-        return live(function)(arguments)
-
-    return call
-
-
-def _by_differences(exercise: Exercise, reference: Function) -> Function:
-    """The reference's value, with central differences of it in place of its own gradient."""
-    position = list(exercise.examples[0]).index(exercise.gradient_of)
-
-    def truth(*arguments: Any) -> tuple[Any, Array]:
-        def value_at(point: Array) -> Any:
-            return reference(*arguments[:position], point, *arguments[position + 1 :])[0]
-
-        x = arguments[position]
-        steps = STEP * np.eye(x.size).reshape(-1, *x.shape)
-        slopes = [(value_at(x + step) - value_at(x - step)) / (2 * STEP) for step in steps]
-        return value_at(x), np.reshape(slopes, x.shape).round(7)
-
-    return truth
+def _clear_draw(exercise: Exercise, reference: Direct, seed: int) -> int:
+    """The first of a seed's draws that lies on no kink or tie, where right answers may differ."""
+    usable, reasons = [], []
+    for redraws in range(MOST_DRAWS):
+        cases = exercise.drawn(seed, redraws)
+        try:
+            readings = [_require_true_gradients(exercise, reference, case) for case in cases]
+        except Unusable as reason:
+            reasons.append(reason)
+            continue
+        if not any(jumping_parts(exercise, reference, reading) for reading in readings):
+            return redraws
+        usable.append(redraws)
+    if not usable:
+        raise UserError(f"None of {MOST_DRAWS} draws of seeded inputs is usable. {reasons[0]}")
+    return usable[0]  # every draw has a tie, so the author means it
 
 
-def _signatures(
-    exercise: Exercise, reference: Function, own: Sequence[Mistake], cases: Sequence[Case]
-) -> list[Signature]:
-    right = _remembering(reference)
-    on_cases, on_edges = (_changes(exercise, right, each) for each in (cases, exercise.edges))
-    singles = []
-    for mistake in own:
-        wrong = _remembering(mistake.made_in(right))
-        changed = on_cases(wrong)
-        values = on_edges(wrong) if changed == {} else changed
-        if values:
-            signature = Signature([mistake.diagnosis], values, [*mistake.while_right], not changed)
-            singles.append((mistake, wrong, signature))
-
-    signatures = sorted((signature for *_, signature in singles), key=lambda s: -len(s.values))
-    for (outer, _, first), (inner, wrong, second) in product(singles, repeat=2):
-        overlap = first.values.keys() & second.values.keys()
-        fits = outer.stacks and outer.diagnosis != inner.diagnosis and not second.on_edges
-        if fits and overlap and (values := on_cases(outer.made_in(wrong))):
-            signatures.append(Signature([inner.diagnosis, outer.diagnosis], values, [], False))
-    return signatures
+def _require_true_gradients(exercise: Exercise, reference: Direct, case: Case) -> Reading:
+    reading = _reading(exercise, reference, case)
+    if gradient := unconfirmed_gradient(exercise, reference, reading):
+        if not jumping_parts(exercise, reference, reading):
+            raise Unusable(
+                f"The reference should pass, but in {exercise.name} its {gradient} differs from "
+                f"the central differences of its own value, for\n{_shown(exercise, case)}"
+            )
+        if not exercise.penalised:
+            raise Unusable(
+                f"An input of {exercise.name} lies on a kink, where {gradient} has no single right "
+                "value. Move it a little. Or list it in edges, and say in the docstring which "
+                f"value is wanted.\n{_shown(exercise, case)}"
+            )
+    return reading
 
 
-def _changes(
-    exercise: Exercise, right: Function, cases: Sequence[Case]
-) -> Callable[[Function], Values | None]:
-    """Gives the parts that a wrong function changes, or None if it has no usable result."""
-    expected = [read(exercise, _uncounted(right), case) for case in cases]
-    shapes = [[reading.values[part].shape for part in exercise.parts] for reading in expected]
-    wanted = {part: flattened(expected, part) for part in exercise.parts}
-
-    def changes(wrong: Function) -> Values | None:
-        call = _uncounted(wrong)
-        readings = [read(exercise, call, *each) for each in zip(cases, shapes, strict=True)]
-        changed = {}
-        for part in exercise.parts:
-            if (got := flattened(readings, part)) is None:
-                return None
-            if not agree(wanted[part], got, exercise.tolerance):
-                changed[part] = got
-        return changed
-
-    return changes
+def _reading(exercise: Exercise, reference: Direct, case: Case) -> Reading:
+    reading = read(exercise, reference, case)
+    for fault in reading.faults.values():
+        raise Unusable(f"The reference solution of {exercise.name} fails: {fault.text}")
+    return reading
 
 
-def _remembering(function: Function) -> Function:
-    """Every mistake calls the reference on the same few inputs."""
-    results: dict[Any, Any] = {}
+def _shown(exercise: Exercise, case: Case) -> str:
+    return indent(as_code(exercise.name, case), "    ")
 
-    def remembered(*arguments: Any) -> Any:
-        if any(map(callable, arguments)):
-            return function(*arguments)
-        inputs = pack(plain(arguments))
-        if inputs not in results:
-            results[inputs] = function(*arguments)
-        return deepcopy(results[inputs])
 
-    return remembered
+def _series(exercise: Exercise, reference: Direct, cases: Sequence[Case]) -> Series:
+    all_forms: list[Forms] = []
+    expected = []
+    for case in cases:
+        reading = _reading(exercise, reference, case)
+        forms = [form_of(reading.returned[slot.name], exercise.conceal) for slot in exercise.slots]
+        # The author of an added loss does not choose its inputs, so any subgradient must do.
+        if exercise.penalised and LOSS_PARTS[1] in jumping_parts(exercise, reference, reading):
+            forms[1] = ANYTHING
+            reading.values |= dict.fromkeys(LOSS_PARTS[1::2], np.empty(0))
+        all_forms.append(forms)
+        expected.append(reading.values)
+    return Series(exercise, cases, all_forms, expected)
+
+
+def _helper_records(key: Key, reference: Direct, siblings: Collection[str]) -> dict[str, Any]:
+    """What the other exercises return to the reference, during all of its checks."""
+    others = [name for name in siblings if name != key.name and name in reference.namespace]
+    with recording(reference.namespace, others) as records:
+        with silenced():
+            key.main.read(reference)
+        if records:
+            try:
+                judge(key, live(reference.function, limited=False), 1)
+            except BrokenCheck as error:
+                raise UserError(f"{key.name} cannot be checked. {error}") from None
+    return records

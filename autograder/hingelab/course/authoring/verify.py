@@ -1,48 +1,154 @@
 """The build's proof: right answers pass, stubs score nothing, and each mistake gets its name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import update_wrapper
+from itertools import combinations
+from types import FunctionType
 
-from hingelab.checks.key import Keys
-from hingelab.checks.runner import Judge, with_judge
-from hingelab.course.authoring.keys import definitions, mistakes, references
+import numpy as np
+
+from hingelab.checks.attempt import BrokenCheck
+from hingelab.checks.catalogue import Function, Mistake
+from hingelab.checks.exercise import Case, cache_in
+from hingelab.checks.judge import judge
+from hingelab.checks.key import Key, Keys
+from hingelab.checks.verdicts import Verdict
+from hingelab.course.authoring.keys import with_hidden_inputs
+from hingelab.course.authoring.references import definitions, mistakes, references
+from hingelab.course.authoring.targets import misspelt_targets
 from hingelab.course.layout import Course
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import read_cells
 from hingelab.sandbox.calls import live
-from hingelab.sandbox.loader import Loaded, Program
+from hingelab.sandbox.loader import Loaded
+from hingelab.sandbox.program import Program
+from hingelab.sandbox.statements import statements_of
+
+SEEDS_TRIED = range(1, 4)
+SEEDS_FOR_SHAPES = range(1, 21)
 
 
 def audit(course: Course, assignment_id: str, released: bytes, keys: Keys) -> None:
-    assignment = Assignment(
-        assignment_id, read_cells(released), course.source(assignment_id).parent
-    )
-    if problems := with_judge(lambda judge: list(_problems(course, assignment, keys, judge))):
+    folder = course.source(assignment_id).parent
+    assignment = Assignment(assignment_id, read_cells(released), folder)
+    if problems := [f"- {problem}" for problem in _problems(course, assignment, keys)]:
         raise UserError("\n".join([f"The checks of {assignment_id} do not hold:", *problems]))
 
 
-def _problems(course: Course, assignment: Assignment, keys: Keys, judge: Judge) -> Iterator[str]:
+def _problems(course: Course, assignment: Assignment, keys: Keys) -> Iterator[str]:
+    yield from misspelt_targets(course)
+    yield from _cell_problems(assignment)
+    alternatives, catalogue = list(definitions(course, "alternatives")), mistakes(course)
+    functions = references(course, assignment.id)
     stubs = Loaded(Program.of(assignment, assignment.cells))
     stubs.run()
-    tests = {cell.id: cell.source.strip() for cell in assignment.cells}
-    alternatives, catalogue = list(definitions(course, "alternatives")), mistakes(course)
-    for name, reference in references(course, assignment.id).items():
+    for name, reference in functions.items():
         key, points = keys[name], assignment.points[name]
+        styles = [
+            (style, _among_its_kind(style, function, functions))
+            for style, function in alternatives
+            if style.startswith(f"{name}__")
+        ]
+        own = [mistake for mistake in catalogue if mistake.applies_to(key.exercise)]
         if not key.exercise.hints:
-            yield f"- {name} has no hints."
-        if tests[name] != f"check({name})":
-            yield f"- The test cell {name} should hold check({name}) and nothing else."
-        stub = stubs.namespace.get(name, lambda *_: None)
-        if judge(key, live(stub), points).status != "not_attempted":
-            yield f"- The stub of {name} is not blank. Are its solution markers in place?"
-        styles = [(style, f) for style, f in alternatives if style.startswith(f"{name}__")]
-        for style, function in [("The reference", reference), *styles]:
-            verdict = judge(key, live(function), points)
+            yield f"{name} has no hints."
+        yield from _unannounced_shapes(key)
+        try:
+            if judge(key, stubs.function(name), points).status != "not_attempted":
+                yield f"The stub of {name} is not blank. Are its solution markers in place?"
+            if problems := list(_right_answer_problems(key, reference, styles, points)):
+                yield from problems
+            else:
+                yield from _mistake_problems(key, reference, own, points)
+        except BrokenCheck as error:
+            yield f"{name} cannot be checked. {error}"
+
+
+def _cell_problems(assignment: Assignment) -> Iterator[str]:
+    sources = {cell.id: cell.source.strip() for cell in assignment.cells}
+    for name in assignment.points:
+        if sources[name] != f"check({name})":
+            yield f"The test cell {name} should hold check({name}) and nothing else."
+        homes = [
+            cell.id
+            for cell in assignment.cells
+            if cell.kind == "code"
+            and cell.grading.get("solution")
+            and any(name in statement.binds for statement in statements_of(cell.source))
+        ]
+        if f"{name}_code" not in homes:
+            now = f", not {homes[0]}" if homes else ""
+            yield f"The solution cell of {name} must have the id {name}_code{now}."
+
+
+def _among_its_kind(label: str, function: Function, others: dict[str, Function]) -> Function:
+    """An alternative may use the other exercises: those of its own style, or the references."""
+    if not isinstance(function, FunctionType):
+        return function
+    own, style = function.__globals__, label.partition("__")[2]
+    names = {name: own.get(f"{name}__{style}", reference) for name, reference in others.items()}
+    copy = FunctionType(
+        function.__code__, names | own, None, function.__defaults__, function.__closure__
+    )
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy
+
+
+def _right_answer_problems(
+    key: Key, reference: Function, styles: Sequence[tuple[str, Function]], points: float
+) -> Iterator[str]:
+    """On the practice inputs, and on those of a few other seeds."""
+    grading_keys = [with_hidden_inputs(key, reference, [], seed) for seed in SEEDS_TRIED]
+    for label, function in [("The reference", reference), *styles]:
+        for each in grading_keys if grading_keys[0].hidden else [key]:
+            verdict = judge(each, live(function, limited=False), points)
             if verdict.status != "passed":
-                yield f"- {style} should pass.\n{verdict.as_text()}"
-        for mistake in catalogue:
-            if mistake.applies_to(key.exercise):
-                verdict = judge(key, live(mistake.made_in(reference)), points)
-                if verdict.diagnoses != [mistake.diagnosis] or (points and verdict.score == points):
-                    label = mistake.wrong.__name__
-                    yield f"- {label} should lose points, with its own name.\n{verdict.as_text()}"
+                yield f"{label} should pass{_doubt(key, verdict)}.\n{verdict.as_text()}"
+                break
+
+
+def _doubt(key: Key, verdict: Verdict) -> str:
+    failed = {title for title, passed in verdict.checks.items() if not passed}
+    own = {check.title for check in key.exercise.extra_checks if check.needs_pytest}
+    return ", or the extra check is at fault" if failed <= own else ""
+
+
+def _mistake_problems(
+    key: Key, reference: Function, own: Sequence[Mistake], points: float
+) -> Iterator[str]:
+    for mistake in own:
+        label = mistake.wrong.__name__
+        if unknown := set(mistake.while_right) - set(key.exercise.parts):
+            yield f"The while_right of {label} names {min(unknown)}, which {key.name} lacks."
+        # Wrapping the reference, it finds the forward pass and its other helpers.
+        wrong = update_wrapper(mistake.made_in(reference), reference)
+        verdict = judge(key, live(wrong, limited=False), points)
+        if verdict.diagnoses != [mistake.diagnosis] or (points and verdict.score == points):
+            yield f"{label} should lose points, with its own name.\n{verdict.as_text()}"
+
+
+def _unannounced_shapes(key: Key) -> Iterator[str]:
+    """Code that fails on some shape must fail at home too, and not just on an unlucky seed."""
+    at_home = set().union(*map(_traits, key.cases))
+    drawn = [case for seed in SEEDS_FOR_SHAPES for case in key.exercise.drawn(seed)]
+    if lacking := set().union(*map(_traits, drawn)) - at_home:
+        yield f"On some seeds of {key.name}, {min(lacking)}. Add an example of that kind."
+
+
+def _traits(case: Case) -> set[str]:
+    """What code may stumble over in its arguments' shapes."""
+    cache = cache_in(case)
+    inputs = (case | cache.case) if cache else case
+    arrays = {name: value for name, value in inputs.items() if isinstance(value, np.ndarray)}
+    traits = {f"{name} is {array.ndim}-dimensional" for name, array in arrays.items()}
+    lengths = {
+        f"{name}.shape[{axis}]": length
+        for name, array in arrays.items()
+        for axis, length in enumerate(array.shape)
+    }
+    traits |= {f"{axis} is {length}" for axis, length in lengths.items() if length < 2}
+    for first, second in combinations(lengths, 2):
+        relation = "equals" if lengths[first] == lengths[second] else "differs from"
+        traits.add(f"{first} {relation} {second}")
+    return traits
