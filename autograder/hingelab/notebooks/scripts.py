@@ -12,8 +12,8 @@ COLAB_MAGICS = "# Commented out IPython magic to ensure Python compatibility."
 COLAB_BOUNDARY = re.compile(
     rf'^(?<=\n\n)(?:r?"""(?P<text>.*?)"""$|(?={re.escape(COLAB_MAGICS)}))', re.MULTILINE | re.DOTALL
 )
-COLAB_CELL_MAGIC = re.compile(rf"\A{re.escape(COLAB_MAGICS)}\n# %%.*(?:\n#.*)*")
-COLAB_LINE_MAGIC = re.compile(r"^# (?=[ \t]*%[a-z])", re.MULTILINE)
+COLAB_CELL_MAGIC = re.compile(rf"\A{re.escape(COLAB_MAGICS)}(?:\n# *(?:#.*)?)*\n# %%.*(?:\n#.*)*")
+COLAB_LINE_MAGIC = re.compile(r"^# (?=[ \t]*%)", re.MULTILINE)
 JUPYTER_BOUNDARY = re.compile(r"^(?=# In\[[ \d]*\]:$|# %%)", re.MULTILINE)
 
 
@@ -53,4 +53,6 @@ def _colab_code(source: str) -> list[tuple[str, str]]:
     if not whole:
         return [("code", COLAB_LINE_MAGIC.sub("", source))]
     restored = re.sub(r"(?m)^# ?", "", whole[0].removeprefix(COLAB_MAGICS))
+    comments, magic, body = restored.partition("\n%%")
+    restored = "\n" * comments.count("\n") + magic + body  # IPython wants the magic first
     return [("code", restored), ("code", source[whole.end() :])]

@@ -7,13 +7,16 @@ from collections.abc import Iterator
 from hingelab.sandbox.statements import Statement, Unparsed
 
 WORKS_UNSEEN = re.compile(
-    r"import +\*|\b(exec|globals|setattr) *\(|\bsys\.path\b|%run\b|%%(writefile|file)\b|_magic\("
+    r"""import\ +\* | \b(exec|globals|setattr)\ *\( | \bsys\.path\b | \bos\.(chdir|environ)\b
+    | (%|_magic\(.)(run|time|capture|prun|writefile|file)\b""",
+    re.VERBOSE,
 )
 
 
 def works_unseen(statement: Statement) -> bool:
     """It can supply any name, or a file to import."""
-    return not statement.is_function and bool(WORKS_UNSEEN.search(statement.text))
+    text = statement.text.removeprefix("%time ")  # which is parsed as the statement that it times
+    return not statement.is_function and bool(WORKS_UNSEEN.search(text))
 
 
 def altered(statement: Statement) -> set[str]:
