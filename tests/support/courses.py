@@ -8,7 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,6 +52,30 @@ class Course:
         arguments = [assignment, *filter(None, [submissions]), "--json", *flags]
         return by_id(self.run("hingelab", "grade", *arguments, **options))
 
+    def edit(self, path, old, new):
+        text = (self.root / path).read_text()
+        assert old in text
+        (self.root / path).write_text(text.replace(old, new))
+
+    @contextmanager
+    def editing_source(self, assignment="02_svm"):
+        """Gives the source notebook to change, and then saves and builds it."""
+        path = self.root / "source" / assignment / f"{assignment}.ipynb"
+        notebook = json.loads(path.read_bytes())
+        yield notebook
+        path.write_text(json.dumps(notebook))
+        self.run("hingelab", "build", assignment)
+
+    def mark(self, student, cell, score=None, extra=None, comment=None):
+        """As formgrader saves it, in 02_svm."""
+        notebook = f"""(SELECT n.id FROM submitted_notebook n JOIN submitted_assignment a
+            ON a.id = n.assignment_id WHERE student_id = '{student}')"""
+        row = f"notebook_id = {notebook} AND cell_id IN (SELECT id FROM base_cell WHERE name IN "
+        row += f"('{cell}', '{cell}_code'))"
+        change = "manual_score = ?, extra_credit = ?, needs_manual_grade = 0"
+        self.sql(f"UPDATE grade SET {change} WHERE {row}", score, extra)
+        self.sql(f"UPDATE comment SET manual_comment = ? WHERE {row}", comment)
+
     def export(self, assignment="02_svm"):
         text = self.run("hingelab", "export", assignment).stdout
         return {row["student"]: row for row in csv.DictReader(io.StringIO(text))}
@@ -69,9 +93,9 @@ class Course:
         marks = {name: student.marks for name, student in self.students().items()}
         return {(s, cell): m.reason for s in marks for cell, m in marks[s].items() if m.reason}
 
-    def sql(self, statement):
+    def sql(self, statement, *values):
         with closing(sqlite3.connect(self.root / "gradebook.db")) as connection, connection:
-            return connection.execute(statement).fetchall()
+            return connection.execute(statement, values).fetchall()
 
     def page(self, student, assignment="02_svm"):
         return (self.root / "feedback" / student / assignment / f"{assignment}.html").read_text()

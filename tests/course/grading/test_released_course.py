@@ -37,7 +37,7 @@ def test_it_exports_and_regrades_with_every_mark_kept(tmp_path):
     before = course.student("student002_1002").marks["svm_loss_vectorized"].automatic
     done = course.run("hingelab", "grade", "02_svm", "--json")
     assert json.loads(done.stdout)["run"] == 9
-    assert "nbgrader_config.py is missing or out of date" in done.stderr
+    assert "`hingelab init .` adds it" in done.stderr
     assert course.sql(STAFFS) == given
     assert course.student("student002_1002").marks["svm_loss_vectorized"].automatic == before
     assert course.reasons() == {("student007_1007", "written_kink"): "unmarked"}

@@ -6,6 +6,8 @@ import json
 import multiprocessing
 import os
 import shutil
+import sys
+import tempfile
 from datetime import datetime
 
 import pytest
@@ -13,6 +15,7 @@ from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.apps import NbGraderApp
 
 from support.courses import ENVIRONMENT, Course
+from support.released import files
 from support.synthetic import SLIPS, blank, cell, dumps, solved
 
 NOISE = """
@@ -23,18 +26,24 @@ NOISE = """
     np.log(np.zeros(1))"""
 
 
-def nbgrader(folder, *arguments):
+def nbgrader(folder, *arguments, status=0):
     """The real command, in a fork that spares it two seconds of imports."""
 
     def main():
         os.chdir(folder)
+        sys.stderr = log
         os.environ.update(ENVIRONMENT)
         NbGraderApp.launch_instance(list(arguments))
 
+    log = tempfile.TemporaryFile("w+", buffering=1)  # noqa: SIM115
     process = multiprocessing.get_context("fork").Process(target=main)
     process.start()
     process.join()
-    assert process.exitcode == 0, arguments
+    with log:
+        log.seek(0)
+        text = log.read()
+    assert process.exitcode == status, text
+    return text
 
 
 def submit(course, student, content, name="02_svm.ipynb"):
@@ -51,7 +60,7 @@ def gradebook(course):
 def nbgrader_export(course):
     nbgrader(course.root, "export")
     rows = csv.DictReader(io.StringIO((course.root / "grades.csv").read_text()))
-    return {row["student_id"]: float(row["score"]) for row in rows}
+    return {row["student_id"]: float(row["score"]) if row["score"] else None for row in rows}
 
 
 def partly_right_and_noisy():
@@ -95,25 +104,30 @@ def autograded(new_course, right):
     submit(course, "pasted", dumps(pasted))
     submit(course, "unreadable", right[:900])
     submit(course, "blank", dumps(blank()))
-    folder = submit(course, "renamed", right, "Copy of 02_svm (1).ipynb")
+    submit(course, "excluded", right)
+    unanswered = solved(cells=dict.fromkeys(["written_kink", "written_wrong_labels"], ""))
+    folder = submit(course, "renamed", dumps(unanswered), "Copy of 02_svm (1).ipynb")
     (folder / "timestamp.txt").write_text("2030-01-16 10:00:00.000000 UTC")
     policy = 'timezone = "UTC"\n[02_svm]\ndue = 2030-01-15\npercent_per_day = 10\n'
     (course.root / "deadlines.toml").write_text(policy)
-    nbgrader(course.root, "autograde", "02_svm")
+    nbgrader(course.root, "autograde", "02_svm", "--CourseDirectory.student_id_exclude=excluded")
     return course
 
 
-def test_autograde_repairs_and_gives_no_zero_for_an_unreadable_file(autograded):
-    assert nbgrader_export(autograded) == {"blank": 0, "pasted": 20, "renamed": 18}
+def test_nbgraders_export_gives_a_score_only_where_hingelabs_does(autograded):
     assert "not valid JSON" in autograded.page("unreadable")
-
-
-def test_nbgrader_exports_0_for_an_enrolled_student_who_sent_nothing(autograded):
+    assert "excluded" not in dict(autograded.sql("SELECT id, 1 FROM student"))
     with gradebook(autograded) as book:
-        book.add_student("absent")
-        assert nbgrader_export(autograded)["absent"] == 0
-        assert "absent" not in autograded.run("hingelab", "export", "02_svm").stdout
-        book.remove_student("absent")
+        book.add_student("absent", last_name="=1+1, said Student 001")
+    expected = dict.fromkeys(["absent", "excluded", "pasted", "unreadable"])
+    assert nbgrader_export(autograded) == expected | {"blank": 0, "renamed": 18}
+    rows = csv.DictReader(io.StringIO((autograded.root / "grades.csv").read_text()))
+    rows = {row["student_id"]: row for row in rows}
+    assert rows["absent"]["last_name"] == "'=1+1, said Student 001"
+    assert (rows["renamed"]["raw_score"], rows["renamed"]["max_score"]) == ("20.0", "24.0")
+    for student, ours in autograded.export().items():
+        assert rows[student]["status"] == ours["status"]
+        assert rows[student]["score"].removesuffix(".0") == ours["total"]
 
 
 def test_every_row_reads_back_through_nbgraders_api(autograded):
@@ -133,7 +147,7 @@ def test_every_row_reads_back_through_nbgraders_api(autograded):
             work = book.find_submission_notebook("02_svm", "02_svm", student)
             assert {grade.name for grade in work.grades} == points.keys()
             assert {comment.name for comment in work.comments} == solutions
-            assert work.needs_manual_grade == (student != "blank")
+            assert work.needs_manual_grade == (student == "pasted")
             assert (work.code_score, work.max_score) == (20 * (student != "blank"), 24)
             rows = [work, work.assignment, work.student, notebook, *work.grades, *work.comments]
             assert json.dumps([row.to_dict() for row in rows])
@@ -171,11 +185,61 @@ def test_without_hingelab_nbgrader_refuses(course, witness, tmp_path):
     assert not witness.exists() and not course.sql("SELECT * FROM student")
 
 
-def test_a_later_error_in_the_configuration_does_not_unconfine(course, witness):
+@pytest.mark.parametrize("slip", ['c.Exchange.root = "/srv', "c.Exchange.root = misspelt"])
+def test_an_error_in_the_configuration_does_not_unconfine(course, witness, slip):
     with (course.root / "nbgrader_config.py").open("a") as config:
-        config.write("c.Exchange.root = misspelt\n")
-    nbgrader(course.root, "autograde", "02_svm")
-    assert not witness.exists() and "Where you lost points" in course.page("s001")
+        config.write(f"{slip}\n")
+    notebook = "submitted/s001/02_svm/02_svm.ipynb"
+    for command in (["autograde", "02_svm"], ["validate", notebook], ["export"]):
+        log = nbgrader(course.root, *command, status=1)
+        assert "nbgrader_config.py" in log
+    assert not witness.exists() and not course.sql("SELECT * FROM student")
+    assert not (course.root / "autograded/s001").exists()
+
+
+@pytest.mark.parametrize("config", ["today's", "of version 0.1"])
+def test_validate_refuses_a_submission_wherever_it_lies(course, witness, config):
+    if config == "of version 0.1":
+        (course.root / "nbgrader_config.json").unlink()
+        (course.root / "nbgrader_config.py").write_bytes(files()["nbgrader_config.py"])
+    notebook = course.root / "submitted/s001/02_svm/02_svm.ipynb"
+    for path in (notebook, shutil.copy(notebook, course.root)):
+        assert "so it was not run" in nbgrader(course.root, "validate", str(path), status=1)
+    assert not witness.exists()
+
+
+def test_validate_runs_the_courses_own_notebook(course, tmp_path):
+    own = blank()
+    own["cells"] = [cell(own, "setup") | {"source": f"open({str(tmp_path / 'ran')!r}, 'w')"}]
+    (course.root / "source/02_svm/draft.ipynb").write_bytes(dumps(own))
+    nbgrader(course.root, "validate", "source/02_svm/draft.ipynb")
+    assert (tmp_path / "ran").exists()
+
+
+def test_an_option_that_hingelab_cannot_honour_is_named(course, witness):
+    log = nbgrader(course.root, "autograde", "02_svm", "--no-execute", status=1)
+    assert "Execute.enabled" in log
+    assert "--notebook" in nbgrader(course.root, "autograde", "02_svm", "--notebook=p1", status=1)
+
+
+def test_autograde_of_one_pdf_says_that_there_is_no_score(course):
+    submit(course, "s001", b"%PDF-1.7", "02_svm.pdf")
+    options = ["--student=s001", "--create", "--force"]
+    assert "s001 has no score" in nbgrader(course.root, "autograde", "02_svm", *options, status=1)
+
+
+def test_a_new_gradebook_has_nbgraders_own_tables(course, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", ENVIRONMENT["PATH"])  # nbgrader calls `alembic`
+    Gradebook(f"sqlite:///{tmp_path / 'gradebook.db'}", "hingelab").close()
+    theirs, tables = Course(tmp_path), "SELECT name FROM sqlite_master WHERE type = 'table'"
+    assert len(theirs.sql(tables)) > 10
+    for (table,) in theirs.sql(tables):
+        for aspect in ("table_info", "foreign_key_list", "index_list"):
+            assert course.sql(f"PRAGMA {aspect}({table})") == theirs.sql(
+                f"PRAGMA {aspect}({table})"
+            )
+    version = "SELECT * FROM alembic_version"
+    assert course.sql(version) == theirs.sql(version)
 
 
 def test_the_exchange_from_release_to_fetched_feedback(course, right, tmp_path):

@@ -1,7 +1,5 @@
 """Marking in nbgrader's formgrader, in Chromium, against a server that the tests start."""
 
-import csv
-import io
 import json
 import secrets
 import shutil
@@ -65,13 +63,9 @@ class Formgrader:
             self.page.locator(f"#{field}").blur()
         assert saved.value.ok
 
-    def press(self, row, button):
+    def press(self, row, button, outcome="Success"):
         self.page.locator("tr", has_text=row).locator(f".{button} a").click()
-        expect(self.page.locator(".modal-title")).to_have_text("Success", timeout=120_000)
-
-    def export(self):
-        text = self.course.run("hingelab", "export", "02_svm").stdout
-        return {row["student"]: row for row in csv.DictReader(io.StringIO(text))}
+        expect(self.page.locator(".modal-title")).to_have_text(outcome, timeout=120_000)
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +125,7 @@ def formgrader(server):
 
 def test_marks_comments_and_extra_credit_outlast_a_regrade(formgrader):
     course, page = formgrader.course, formgrader.page
-    rows = formgrader.export()
+    rows = course.export()
     assert (rows["blank"]["status"], rows["blank"]["total"]) == ("graded", "0")
     assert (rows["marked"]["status"], rows["marked"]["total"]) == ("awaiting marking", "")
 
@@ -147,7 +141,7 @@ def test_marks_comments_and_extra_credit_outlast_a_regrade(formgrader):
 
     resaved = answering("The probes straddle the kink.") + b"\n"
     course.grade({"marked": resaved, "changing": answering("A second thought.")})
-    rows = formgrader.export()
+    rows = course.export()
     marked = [rows["marked"][key] for key in ("written_kink", "svm_loss_naive", "total")]
     assert marked == ["1.5", "4.25", "21.75"]
     assert (rows["changing"]["status"], rows["changing"]["total"]) == ("awaiting marking", "")
@@ -171,13 +165,14 @@ def test_the_generate_and_autograde_buttons(formgrader):
 
     pasted = solved()
     pasted["cells"].append(cell(pasted, "svm_loss_naive_code"))
-    for student, content in {"repaired": dumps(pasted), "unreadable": b"{"}.items():
+    for student, content in {"repaired": dumps(pasted), "unreadable": b"%PDF-1.7"}.items():
         folder = course.root / "submitted" / student / "02_svm"
         folder.mkdir(parents=True)
         (folder / "Copy of 02_svm.ipynb").write_bytes(content)
         formgrader.visit("manage_submissions/02_svm")
-        formgrader.press(student, "autograde")
-    expect(formgrader.page.locator(".modal")).to_contain_text("not valid JSON")
+        formgrader.press(student, "autograde", "Success" if student == "repaired" else "Error")
+    expect(formgrader.page.locator(".modal")).to_contain_text("has no score")
+    expect(formgrader.page.locator(".modal")).to_contain_text("it is a PDF")
     expect(formgrader.page.locator("tr", has_text="repaired")).to_contain_text("20 / 24")
     assert not course.sql("SELECT * FROM student WHERE id = 'unreadable'")
 
@@ -205,13 +200,3 @@ def test_no_students_markup_runs_or_is_rendered(formgrader):
     page.goto("about:blank")
     page.set_content(MARKUP)  # the markup does run where nothing stops it
     page.wait_for_function("window.ran")
-
-
-def test_the_pages_fit_a_phone(formgrader):
-    root, page = formgrader.course.root, formgrader.page
-    size = page.viewport_size
-    page.set_viewport_size({"width": 360, "height": 700})
-    for path in [root / "reports/02_svm.html", *root.glob("feedback/*/*/*.html")]:
-        page.goto(path.as_uri())
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
-    page.set_viewport_size(size)

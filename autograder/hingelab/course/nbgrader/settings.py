@@ -13,11 +13,14 @@ from traitlets.config.loader import Config, JSONFileConfigLoader, PyFileConfigLo
 from hingelab.course.nbgrader.commands import GUARDS
 from hingelab.errors import UserError
 
-UNGUARDED = (
-    "nbgrader's own commands are not safe in this folder, as its {} is missing or out of date. "
-    'See "nbgrader\'s own commands" in docs/teaching-assistants.md.'
+NO_HOOK = (
+    "nbgrader's own commands are not safe in this folder, since nbgrader_config.py does not call "
+    "use_hingelab. Copy that file from a course that `hingelab init` has made."
 )
-NO_HINGELAB = "hingelab_is_not_installed.refuse"  # the hook of a config that cannot import us
+NO_GUARDS = (
+    "nbgrader_config.json is missing, so an error in nbgrader_config.py would let nbgrader run "
+    "students' code unconfined. `hingelab init .` adds it, and replaces no file."
+)
 
 FOLDERS = "A course's folders and its gradebook have fixed names; a link can lead elsewhere."
 LATENESS = "Late penalties are set in deadlines.toml."
@@ -56,7 +59,6 @@ FIXED = {
     "Autograde.create_student": True,
     "GenerateAssignment.create_assignment": True,
     "LateSubmissionPlugin.penalty_method": "none",
-    "BaseConverter.pre_convert_hook": NO_HINGELAB,
 }
 
 
@@ -78,9 +80,9 @@ def read_settings(root: Path) -> Settings:
             merged.merge(config)
     warnings = []
     if not merged.Hingelab.get("enabled"):
-        warnings.append(UNGUARDED.format("nbgrader_config.py"))
+        warnings.append(NO_HOOK)
     if not (root / "nbgrader_config.json").exists():
-        warnings.append(UNGUARDED.format("nbgrader_config.json"))
+        warnings.append(NO_GUARDS)
     names = [merged[part].get("course_id") for part in ("Exchange", "NbGrader", "CourseDirectory")]
     excluded = student_ids(merged.CourseDirectory.get("student_id_exclude", ""))
     return Settings(next(filter(None, names), "hingelab"), excluded, warnings)
