@@ -17,9 +17,11 @@ from hingelab.course.authoring.stamps import STAMP_FILE, files_in, source_files,
 from hingelab.course.authoring.verify import audit
 from hingelab.course.files import write_atomically
 from hingelab.course.layout import Course
+from hingelab.course.nbgrader.settings import read_settings
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import read_cells
+from hingelab.notebooks.editions import remember_retired_lines
 from hingelab.notebooks.shipped import OUTLINE_FILE, outline
 from hingelab.sandbox.wire import WireError, unpack
 
@@ -42,6 +44,7 @@ def require_built(course: Course, ids: Sequence[str]) -> None:
 
 
 def _release(course: Course, ids: Sequence[str], check_only: bool) -> Iterator[Path]:
+    read_settings(course.root)  # which refuses what the build would otherwise ignore
     for path in (course.root / "assignments").glob("*/*.ipynb"):
         if path.parent.name not in course.assignment_ids():
             name = path.parent.name
@@ -50,6 +53,8 @@ def _release(course: Course, ids: Sequence[str], check_only: bool) -> Iterator[P
         course.require(assignment_id)
         folder = course.released(assignment_id).parent
         wanted = _proved_release(course, assignment_id)
+        if not check_only:
+            _remember_earlier_edition(course, assignment_id, wanted[f"{assignment_id}.ipynb"])
         for name in files_in(folder).keys() - wanted.keys():
             if not check_only:
                 (folder / name).unlink()
@@ -71,6 +76,12 @@ def _proved_release(course: Course, assignment_id: str) -> dict[str, bytes]:
     files[PRACTICE_KEY_FILE] = dump_keys(keys)
     files[OUTLINE_FILE] = outline(Assignment(assignment_id, read_cells(notebook), course.root))
     return files | {STAMP_FILE: stamp(course, assignment_id, files) + b"\n"}
+
+
+def _remember_earlier_edition(course: Course, assignment_id: str, notebook: bytes) -> None:
+    with suppress(FileNotFoundError, UserError):  # a first build, or a merge conflict
+        earlier = read_cells(course.released(assignment_id).read_bytes())
+        remember_retired_lines(course.source(assignment_id).parent, earlier, read_cells(notebook))
 
 
 def _holds(path: Path, content: bytes) -> bool:

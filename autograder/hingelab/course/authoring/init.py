@@ -8,6 +8,7 @@ from pathlib import Path
 from hingelab.course.authoring.stamps import files_in
 from hingelab.course.files import write_atomically
 from hingelab.course.layout import Course
+from hingelab.course.nbgrader.commands import GUARDS
 from hingelab.errors import UserError
 
 STARTER = Path(__file__).with_name("starter")
@@ -20,6 +21,7 @@ def init(folder: Path) -> Iterator[Path]:
     if not files:
         raise UserError("This copy of hingelab was packed for students. Install hingelab itself.")
     files[".gitignore"] = files.pop("gitignore")  # under its own name, git would obey it here
+    files["nbgrader_config.json"] = f"{json.dumps(GUARDS, indent=2)}\n".encode()
     if requirement := _requirement():
         files["requirements.txt"] = f"{requirement}\n".encode()
     is_course = bool(Course(folder).assignment_ids())
