@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hingelab.course import layout
+from hingelab.course.authoring.stamps import STAMP_FILE
 from hingelab.course.grading.totals import read_class
 from support.synthetic import write_class
 
@@ -60,11 +61,15 @@ class Course:
     @contextmanager
     def editing_source(self, assignment="02_svm"):
         """Gives the source notebook to change, and then saves and builds it."""
+        from hingelab.course.authoring.build import build  # which imports nbgrader
+
         path = self.root / "source" / assignment / f"{assignment}.ipynb"
         notebook = json.loads(path.read_bytes())
         yield notebook
         path.write_text(json.dumps(notebook))
-        self.run("hingelab", "build", assignment)
+        for written in build(layout.Course.at(self.root), [assignment], check_only=False):
+            if written.name == STAMP_FILE:
+                return  # before the worked solution, which is slow
 
     def mark(self, student, cell, score=None, extra=None, comment=None):
         """As formgrader saves it, in 02_svm."""

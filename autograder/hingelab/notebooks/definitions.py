@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import PurePosixPath
 
 from hingelab.notebooks.assignment import Assignment
@@ -52,7 +53,7 @@ def _definitions_in(assignment: Assignment, cell: Cell) -> Iterator[tuple[str, D
 
 
 class Helpers:
-    """The student's own statements and Python files, by the names that they bind."""
+    """The student's own statements and files, by the names that they bind."""
 
     def __init__(
         self, assignment: Assignment, cells: Sequence[Cell], files: Mapping[str, bytes]
@@ -66,8 +67,11 @@ class Helpers:
                     names = NAME.findall(bound[1] or bound[2] or bound[3])
                     self._add(["*"] if statement.endswith("import *") else names, statement)
         for name, data in files.items():
-            module = PurePosixPath(name).with_suffix("")
-            self._add(module.parts, data.decode(errors="replace"))
+            path = PurePosixPath(name)
+            text = (
+                data.decode(errors="replace") if path.suffix == ".py" else sha256(data).hexdigest()
+            )
+            self._add(NAME.findall(str(path.with_suffix(""))), text)
 
     def _add(self, names: Sequence[str], text: str) -> None:
         for name in set(names) - {"from", "import", "as"}:

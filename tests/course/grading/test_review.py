@@ -160,6 +160,8 @@ def test_new_points_and_a_task(course):
 
 
 def test_new_checks_stop_the_export_and_reopen_an_override_whose_score_moved(course):
+    for catalogue in ("alternatives", "mistakes"):
+        shutil.rmtree(course.root / "solutions" / catalogue)
     with course.editing_source() as notebook:
         reference = cell(notebook, f"{TIE}_code")
         body = "".join(reference["source"])

@@ -1,12 +1,14 @@
 """The grader refuses to run unless right work gets full marks."""
 
-import sys
-
 import pytest
 
-from hingelab.course.grading import import_trial
+from hingelab.course.grading import self_check
+from hingelab.course.grading.grading_key import grading_keys
+from hingelab.course.layout import Course
 from hingelab.errors import UserError
 from hingelab.sandbox.launcher import launcher
+from hingelab.sandbox.program import Program
+from hingelab.sandbox.session import Session
 from support.synthetic import cell
 
 
@@ -43,13 +45,17 @@ def test_a_reference_that_fails_only_when_confined_stops_the_run(course, right, 
     assert "car_room_to_fall" in message and "PermissionError" in message
 
 
-def test_a_library_that_confined_code_cannot_read_stops_the_run(tmp_path, monkeypatch):
-    """As when the environment lies on a file system to which Landlock cannot grant access."""
-    (tmp_path / "out_of_reach.py").touch()
-    monkeypatch.syspath_prepend(tmp_path)
-    with launcher("landlock") as started:
-        import_trial.prove_imports(started)
-        monkeypatch.setattr(import_trial, "OPENED", ["out_of_reach"])
-        with pytest.raises(UserError, match=r"PermissionError.*Linux's own disk") as refused:
-            import_trial.prove_imports(started)
-    assert sys.prefix in str(refused.value)
+def test_a_library_that_confined_code_cannot_import_stops_the_run(course, monkeypatch):
+    ours = Course.at(course.root)
+    assignment = ours.assignment("02_svm")
+    keys = grading_keys(ours, assignment)
+    with launcher("landlock", assignment.setup, assignment.code) as started:
+        loaded = Program(
+            [f"import sys\ndef f(): return {self_check.LIBRARY!r} in sys.modules"], ["f"]
+        )
+        with Session(started, loaded, {}) as session:
+            assert session.function("f")([]).value is False
+        self_check.prove_full_marks(ours, assignment, keys, started)
+        monkeypatch.setattr(self_check, "LIBRARY", "out_of_reach")
+        with pytest.raises(UserError, match=r"imports out_of_reach.*Linux's own disk"):
+            self_check.prove_full_marks(ours, assignment, keys, started)

@@ -13,7 +13,7 @@ from hingelab.course.authoring.stamps import require_fresh
 from hingelab.course.grading.grader import Grader
 from hingelab.course.grading.grading_key import checks_digest, grading_keys, scoring_digest
 from hingelab.course.grading.records import digest
-from hingelab.course.grading.self_check import check_self
+from hingelab.course.grading.self_check import prove_full_marks
 from hingelab.course.grading.store import Submission, collect
 from hingelab.course.grading.totals import Student, policy_of
 from hingelab.course.grading.workers import grading
@@ -23,7 +23,7 @@ from hingelab.course.nbgrader.settings import read_settings, student_ids
 from hingelab.course.reports.publish import publish
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
-from hingelab.sandbox.escape_trial import refusal
+from hingelab.sandbox.escape_trial import prove_confinement, refusal
 from hingelab.sandbox.launcher import CAN_FORK, Guard, launcher
 
 
@@ -87,9 +87,12 @@ def _proven_grader(
     guard: Guard = "landlock" if confined else "none"
     with launcher(guard, assignment.setup, assignment.code) as started:
         keys = grading_keys(course, assignment)  # while the sandbox loads its libraries
-        secrets = [course.root, course.source(assignment.id), course.seed, Path.home()]
-        secrets += [course.root / "submitted", download or course.root]
-        check_self(course, assignment, keys, started, secrets if confined else None)
+        if confined:
+            secrets = [course.root, course.source(assignment.id), course.seed, Path.home()]
+            prove_confinement(
+                started, [*secrets, course.root / "submitted", download or course.root]
+            )
+        prove_full_marks(course, assignment, keys, started)
         checks = scoring_digest(course, assignment)
         yield Grader(course, assignment, keys, started, confined, checks)
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from hingelab.checks.judge import judge
 from hingelab.checks.key import Keys
 from hingelab.checks.submission import score
 from hingelab.checks.verdicts import Result
@@ -54,7 +53,7 @@ class Grader:
             raise UserError(submission.problem)
         assignment, student = self.assignment, submission.student
         handed = handed_in(self.course, assignment, student)
-        result = score(student, handed.work, assignment, self.keys, self.launcher, judge)
+        result = score(student, handed.work, assignment, self.keys, self.launcher)
 
         lost = [name for name, answer in handed.answers.items() if not answer.found]
         notes = [*result.notes, *repairs(assignment, handed.work.cells)]

@@ -1,14 +1,14 @@
 """All that a student handed in, as a marker needs it: answers, other words, files and code."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from hingelab.archives import File, list_files, unzip, within_limits
+from hingelab.archives import File, list_files, within_limits
 from hingelab.checks.folder import EXERCISES_FILE, PRACTICE_KEY_FILE
-from hingelab.checks.submission import Work, find_work
+from hingelab.checks.work import Work, find_work
 from hingelab.course.grading.records import digest
 from hingelab.course.layout import Course
 from hingelab.errors import UserError
@@ -16,6 +16,7 @@ from hingelab.notebooks.answers import Written, other_words, written_answers
 from hingelab.notebooks.assignment import Assignment, identify
 from hingelab.notebooks.cells import read_cells
 from hingelab.notebooks.definitions import Definition, Helpers, definitions
+from hingelab.notebooks.shipped import OUTLINE_FILE
 from hingelab.notebooks.words import has_words
 
 # What nbgrader's exchange adds to a submission.
@@ -80,27 +81,14 @@ class HandedIn:
 
 def handed_in(course: Course, assignment: Assignment, student: str) -> HandedIn:
     files = within_limits(list_files(course.submitted(student, assignment.id)))
-    known = course.released_assignments
-    work = find_work(files, assignment, known.values())
-    files = [file for file in _unzipped(files) if file.name not in RECEIPTS]
-    if len(files) == 1:
-        return HandedIn(assignment, work, [])
-    return HandedIn(assignment, work, [file for file in files if _needs_a_reader(file, course)])
-
-
-def _unzipped(files: Sequence[File]) -> list[File]:
-    unpacked = []
-    for file in files:
-        try:
-            unpacked += unzip(file) if file.name.lower().endswith(".zip") else [file]
-        except UserError:
-            unpacked.append(file)
-    return unpacked
+    work = find_work(files, assignment, course.released_assignments.values())
+    beside = [file for file in work.files if _needs_a_reader(file, course)]
+    return HandedIn(assignment, work, beside)
 
 
 def _needs_a_reader(file: File, course: Course) -> bool:
     name, assignments = PurePosixPath(file.name).name, course.released_assignments.values()
-    if name.startswith("hingelab-") and name.endswith(".whl"):
+    if file.name in RECEIPTS or (name.startswith("hingelab-") and name.endswith(".whl")):
         return False
     data = _bytes_of(file)
     if data is None:
@@ -118,7 +106,7 @@ def _needs_a_reader(file: File, course: Course) -> bool:
 def _is_the_courses(name: str, data: bytes, assignments: Iterable[Assignment]) -> bool:
     """Students do not edit the checks, of whatever edition. They may fill in any other file."""
     given = [each.folder / name for each in assignments if (each.folder / name).is_file()]
-    if given and name in (EXERCISES_FILE, PRACTICE_KEY_FILE):
+    if given and name in (EXERCISES_FILE, PRACTICE_KEY_FILE, OUTLINE_FILE):
         return True
     return any(path.read_bytes() == data for path in given)
 

@@ -45,7 +45,9 @@ FREE = {
     "CourseDirectory": "course_id student_id_exclude ignore include max_file_size max_dir_size",
     "NbGrader": "course_id logfile log_level log_format log_datefmt logging_config",
     "ExportApp": "logfile log_level",
-    "BaseConverter": "force",
+    **dict.fromkeys(
+        ["BaseConverter", "Autograde", "GenerateAssignment", "GenerateFeedback"], "force"
+    ),
 }
 # Honoured only with the value that hingelab works by.
 FIXED = {
