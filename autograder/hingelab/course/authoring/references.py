@@ -95,7 +95,15 @@ def _code_to_run(assignment_id: str, cell: Cell, needed: set[Statement]) -> list
 
 
 def mistakes(course: Course) -> list[Mistake]:
-    return [value for _, value in definitions(course, "mistakes") if isinstance(value, Mistake)]
+    return [each for path in solution_files(course, "mistakes") for each in mistakes_in(path)]
+
+
+def mistakes_in(path: Path) -> Iterator[Mistake]:
+    """A family of them may stand in a list."""
+    for value in definitions_in(path).values():
+        for each in value if isinstance(value, list) else [value]:
+            if isinstance(each, Mistake):
+                yield each
 
 
 def definitions(course: Course, folder: str) -> Iterator[tuple[str, Any]]:

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from rapidfuzz.distance import OSA
 
-from hingelab.checks.catalogue import Mistake
 from hingelab.checks.folder import exercises_of
-from hingelab.course.authoring.references import definitions_in, solution_files
+from hingelab.course.authoring.references import definitions_in, mistakes_in, solution_files
 from hingelab.course.layout import Course
 from hingelab.notebooks.assignment import Assignment
 
@@ -47,9 +46,8 @@ def misspelt_targets(course: Course) -> Iterator[str]:
 
 
 def _targets_of_mistakes(path: Path) -> Iterator[tuple[str, str]]:
-    for name, value in definitions_in(path).items():
-        if isinstance(value, Mistake):
-            yield from ((name, target) for target in value.targets)
+    for mistake in mistakes_in(path):
+        yield from ((mistake.wrong.__name__, target) for target in mistake.targets)
 
 
 def _targets_of_alternatives(path: Path) -> Iterator[tuple[str, str]]:
