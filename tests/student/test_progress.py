@@ -92,7 +92,7 @@ def test_my_function_takes_an_upload_whose_checks_are_not_here(tmp_path, monkeyp
     save(tmp_path / "Copy of 02_svm (3).ipynb", solved(), minutes_ago=9)
     shutil.copy(ROOT / "assignments/02_svm/02_svm.ipynb", tmp_path)
     shown = run_cell(f"print(my_function('svm_loss_vectorized'){ZERO_WEIGHTS})")
-    assert "it was not checked" in shown and shown.endswith("9.0")
+    assert "unchecked" in shown and shown.endswith("9.0")
 
 
 def test_a_fetched_function_is_fetched_again_once_it_changes(svm, run_cell):

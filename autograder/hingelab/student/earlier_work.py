@@ -2,70 +2,87 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from hingelab.notebooks.answers import exercise_code
+from hingelab.checks.folder import practice_keys
+from hingelab.checks.submission import function_here
+from hingelab.checks.verdicts import Verdict
+from hingelab.checks.work import Work
 from hingelab.notebooks.assignment import Assignment
-from hingelab.sandbox.loader import Program
+from hingelab.notebooks.definitions import definitions
+from hingelab.sandbox.calls import borrowed
+from hingelab.sandbox.here import Here
+from hingelab.sandbox.program import Program
+from hingelab.sandbox.wire import Function
 from hingelab.student import kernel
-from hingelab.student.in_process import judge_live, saved_function
-from hingelab.student.kernel import Function
 from hingelab.student.lookup import assignment_with
-from hingelab.student.notebook import say
-from hingelab.student.saved import saved_notebooks
+from hingelab.student.notebook import judge_live, say
+from hingelab.student.saved import Saved, saved_notebooks
 
 _told: set[str] = set()
+
+
+@dataclass(frozen=True)
+class Found:
+    function: Function
+    place: str
+    verdict: Verdict | None
+    """None where the exercise's checks are not here, as beside a one-file notebook."""
 
 
 def my_function(name: str) -> Function:
     """Your function of that name: pasted into this notebook, or as you last saved it in another."""
     assignment = assignment_with(name, Path())
     pasted = kernel.names(sys._getframe(1)).get(name)
-    if kernel.is_defined_here(pasted):
-        return _vetted(name, pasted, assignment, "this notebook")
-    for program, path in _notebooks_with(name, assignment):
-        if function := saved_function(replace(program, wanted=[name]), path.parent):
-            kernel.fetched.append(function)
-            return _vetted(name, function, assignment, path.name)
-    home = assignment.id if assignment else "its notebook"
-    raise NotImplementedError(
-        f"pass the check of {name} in {home} and save that notebook. If it is elsewhere, put a "
-        "copy beside this one, or paste the function into a cell here"
-    )
-
-
-def _notebooks_with(name: str, assignment: Assignment | None) -> Iterator[tuple[Program, Path]]:
-    for saved in saved_notebooks([assignment.id] if assignment else []):
-        code = [cell.source for cell in saved.cells if cell.kind == "code"]
-        if assignment and name in exercise_code(assignment, saved.cells):
-            yield Program.of(assignment, saved.cells), saved.path
-        elif not assignment and any(_is_written(cell, name) for cell in code):
-            yield Program(code, [name]), saved.path
-
-
-def _is_written(cell: str, name: str) -> bool:
-    lines = [line.strip() for line in cell.splitlines()]
-    return kernel.defines(cell, name) and lines[-1:] != ["raise NotImplementedError()"]
-
-
-def _vetted(name: str, function: Function, assignment: Assignment | None, place: str) -> Function:
-    if not assignment:
-        _say_once(f"Using {name} from {place}. Its checks are not here, so it was not checked.")
-        return function
-    verdict, values_are_right = judge_live(assignment, name, function)
-    # Training with a wrong loss would teach the wrong lesson; a slow one is still right.
-    if not values_are_right:
+    found = next(_candidates(name, pasted, assignment), None)
+    if not found:
         raise NotImplementedError(
-            f"pass the check of {name} in {assignment.id} (in {place} it has {verdict.summary}) "
-            "and save that notebook"
+            f"pass the check of {name} in {assignment.id if assignment else 'its notebook'} and "
+            "save it. If that notebook is elsewhere, put a copy beside this one, or paste the "
+            "function into a cell here"
         )
-    if verdict.status != "passed":
+    if not (assignment and found.verdict):
+        _say_once(f"Using {name} from {found.place}, unchecked: its checks are not here.")
+    elif found.verdict.status != "passed":
+        # Training with a wrong loss would teach the wrong lesson; a slow one is still right.
+        parts = practice_keys(assignment)[name].exercise.parts
+        if not all(found.verdict.checks.get(part) for part in parts):
+            raise NotImplementedError(
+                f"pass the check of {name} in {found.place} ({found.verdict.summary}) and save it"
+            )
         _say_once(
-            f"{name} in {place} does not pass its check yet (points lost on: {verdict.missed}). "
-            "It is right on ordinary inputs, so it is used here."
+            f"{name} in {found.place} does not pass its check yet (points lost on: "
+            f"{found.verdict.missed}). It is right on ordinary inputs, so it is used here."
         )
-    return function
+    if found.function is not pasted:
+        kernel.fetched.append(found.function)
+    return found.function
+
+
+def _candidates(name: str, pasted: object, assignment: Assignment | None) -> Iterator[Found]:
+    if callable(pasted) and not kernel.was_fetched(pasted):
+        verdict = judge_live(assignment, name, pasted) if assignment else None
+        yield Found(pasted, "this notebook", verdict)
+    for saved in saved_notebooks([assignment.id] if assignment else []):
+        if any(f"{name} = my_function(" in cell.source for cell in saved.cells):
+            continue  # it has none of its own
+        if assignment and name in definitions(assignment, saved.cells):
+            key, folder = practice_keys(assignment)[name], saved.path.parent
+            function, verdict = function_here(name, Work(saved.cells), assignment, key, folder)
+            yield Found(function, saved.path.name, verdict)
+        elif not assignment and any(_writes(cell.source, name) for cell in saved.cells):
+            yield Found(_unchecked(name, saved), saved.path.name, None)
+
+
+def _writes(code: str, name: str) -> bool:
+    return kernel.defines(code, name) and not code.rstrip().endswith("raise NotImplementedError()")
+
+
+def _unchecked(name: str, saved: Saved) -> Function:
+    code = [cell.source for cell in saved.cells if cell.kind == "code"]
+    with Here(Program(code, [name]), saved.path.parent) as here:
+        return borrowed(name, here.loaded.raw_function(name))
 
 
 def _say_once(text: str) -> None:

@@ -1,22 +1,22 @@
 """`hingelab check`: scores saved files on the practice key, with the grader's own loader."""
 
 from collections.abc import Iterator, Sequence
-from importlib.util import decode_source
 from pathlib import Path
 from textwrap import fill
 
 from hingelab.archives import File, list_files
-from hingelab.checks.submission import Work, find_work, helpers_beside, read_notebook
+from hingelab.checks.submission import session_of
 from hingelab.checks.verdicts import Result
+from hingelab.checks.work import Work, find_work, helpers_beside, read_notebook
 from hingelab.errors import GraderError, UserError
 from hingelab.notebooks.assignment import Assignment, identify
-from hingelab.notebooks.cells import Cell, within_code_limit
+from hingelab.notebooks.cells import Cell
 from hingelab.notebooks.shipped import assignments_in, shipped_assignments
 from hingelab.sandbox.launcher import Launcher, launcher
 from hingelab.sandbox.loader import Program
 from hingelab.sandbox.session import Session
 from hingelab.sandbox.wire import printable
-from hingelab.student.confined import installed_twin, judge_in
+from hingelab.student.confined import installed_twin, verdicts_of
 from hingelab.student.lookup import assignments_near, course_around, other_version, what_was_found
 from hingelab.student.progress import blank_answers
 
@@ -24,9 +24,8 @@ from hingelab.student.progress import blank_answers
 def check_paths(paths: Sequence[Path]) -> list[Result]:
     """One result for each file, and for each of the course's notebooks in a folder."""
     files = [file for path in paths for file in _expanded(path)]
-    notebooks = any(file.suffix.lower() != ".py" for file in files)
-    # The launcher runs this unconfined, to import the slow libraries once: so only our own.
-    setup = next((each.setup for each in shipped_assignments().values() if notebooks), "")
+    # The launcher runs this unconfined, once for all its children: so only our own.
+    setup = next((each.setup for each in shipped_assignments().values()), "")
     with launcher("if_possible", setup) as started:
         return [_check(file, started) for file in files]
 
@@ -40,8 +39,7 @@ def _known(folder: Path) -> list[Assignment]:
     """Staff who stand in their course's root get its own checks, whatever came with the work."""
     found = assignments_near(folder)
     if course_around(Path()) == Path.cwd().resolve():
-        own = assignments_near(Path("source").resolve())
-        found |= {name: own[name] for name in assignments_in(Path("assignments"))}
+        found |= assignments_in(Path("assignments").resolve())
     return list(found.values())
 
 
@@ -64,8 +62,7 @@ def _is_coursework(file: File, root: Path) -> bool:
     if path.name == "exercises.py" and path.with_name("practice.key").exists():
         return False
     try:
-        cells = _module_cells(file) if is_module else read_notebook(file)
-        return identify(cells, _known(path.parent)) is not None
+        return identify(read_notebook(file), _known(path.parent)) is not None
     except UserError:
         return not is_module  # a broken notebook is worth reporting
 
@@ -75,8 +72,11 @@ def _check(path: Path, started: Launcher) -> Result:
         if path.is_dir():
             raise UserError(f"{path} holds none of the course's notebooks.")
         files = list_files(path)
-        if path.suffix.lower() == ".py" and not _is_exported_notebook(files[0]):
-            return _check_module(path, files[0], started)
+        if path.suffix.lower() == ".py":
+            cells = read_notebook(files[0])
+            is_exported_notebook = any("from hingelab import" in cell.source for cell in cells)
+            if not is_exported_notebook:
+                return _check_module(path, cells, started)
         return _check_notebook(path, files, started)
     except UserError as error:
         return Result(str(path), "unreadable", message=str(error))
@@ -93,9 +93,9 @@ def _check_notebook(path: Path, files: Sequence[File], started: Launcher) -> Res
             f"{path.name} has none of the course's exercises. {what_was_found(path.parent)}"
         )
     zipped = path.suffix.lower() == ".zip"
-    work = find_work(files, assignment, known) if zipped else Work(cells, _helpers(path))
-    with Session(started, Program.of(assignment, work.cells), work.helpers) as session:
-        verdicts = judge_in(session, assignment, list(assignment.points))
+    work = find_work(files, assignment, known) if zipped else Work(cells, _helpers(path, cells))
+    session = session_of(work, assignment, started)
+    verdicts = verdicts_of(session, assignment, list(assignment.points))
     notes = [*work.notes, *_notes(assignment, work.cells)]
     return Result(str(path), "graded", assignment.max_score, verdicts, notes=notes)
 
@@ -109,37 +109,33 @@ def _notes(assignment: Assignment, cells: Sequence[Cell]) -> Iterator[str]:
         yield f"Written answers still blank: {blank}."
 
 
-def _check_module(path: Path, file: File, started: Launcher) -> Result:
-    owners = {name: each for each in reversed(_known(path.parent)) for name in each.points}
-    names = [name for each in _known(path.parent) for name in each.points]
-    program = Program([_module_cells(file)[0].source], names, module_name=path.stem)
-    with Session(started, program, _helpers(path)) as session:
-        verdicts = [
-            verdict
-            for name in dict.fromkeys(session.defined())
-            for verdict in judge_in(session, owners[name], [name])
-        ]
+def _check_module(path: Path, cells: Sequence[Cell], started: Launcher) -> Result:
+    """A file such as CS231n's, which holds any exercises of any assignments."""
+    known = _known(path.parent)
+    program = Program(
+        [cell.source for cell in cells],
+        [name for assignment in known for name in assignment.points],
+        module_name=path.stem,
+        places=[("", cell.first_line) for cell in cells],
+    )
+    with Session(started, program, _helpers(path, cells)) as session:
+        unjudged = set(session.defined())
+        verdicts = []
+        for assignment in known:
+            if names := [name for name in assignment.points if name in unjudged]:
+                verdicts += verdicts_of(session, assignment, names)
+                unjudged -= set(names)
     if not verdicts:
         raise UserError(f"{path.name} defines none of the course's exercises.")
     return Result(str(path), "graded", sum(verdict.max_score for verdict in verdicts), verdicts)
 
 
-def _is_exported_notebook(file: File) -> bool:
-    return False
-
-
-def _module_cells(file: File) -> list[Cell]:
-    try:
-        return within_code_limit([Cell("code", decode_source(file.read()))])
-    except (SyntaxError, UnicodeDecodeError) as error:
-        raise UserError(f"{file.name} is not UTF-8 text, as Python needs ({error}).") from None
-
-
-def _helpers(path: Path) -> dict[str, bytes]:
-    modules = [*path.parent.glob("*.py"), *path.parent.glob("*/*.py")]
+def _helpers(path: Path, cells: Sequence[Cell]) -> dict[str, bytes]:
+    """Not from any depth, since the file may lie in a home folder."""
+    beside = [*path.parent.glob("*"), *path.parent.glob("*/*")]
     files = [
-        File(module.relative_to(path.parent).as_posix(), module.stat().st_size, module.read_bytes)
-        for module in modules
-        if module.is_file()
+        File(each.relative_to(path.parent).as_posix(), each.stat().st_size, each.read_bytes)
+        for each in beside
+        if each.is_file() and not each.is_symlink()
     ]
-    return helpers_beside("", files)
+    return helpers_beside("", files, cells)

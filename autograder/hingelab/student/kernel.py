@@ -3,7 +3,6 @@
 import ast
 import re
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
@@ -13,9 +12,8 @@ from IPython.core.getipython import get_ipython
 
 from hingelab.checks.verdicts import Verdict
 from hingelab.notebooks.assignment import Assignment
+from hingelab.sandbox.wire import Function
 from hingelab.student.lookup import assignment_with, what_was_found
-
-Function = Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -52,9 +50,7 @@ def names(caller: FrameType) -> dict[str, Any]:
 
 def last_cell_defining(name: str) -> str:
     """Of the cells that were run, whether or not they succeeded."""
-    shell = get_ipython()
-    history: list[str] = shell.history_manager.input_hist_raw if shell else []
-    return next((cell for cell in reversed(history) if defines(cell, name)), "")
+    return next((cell for cell in reversed(_history()) if defines(cell, name)), "")
 
 
 def defines(code: str, name: str) -> bool:
@@ -63,9 +59,8 @@ def defines(code: str, name: str) -> bool:
 
 def syntax_error_in(cell: str) -> str:
     """Why Python refused a cell, and so kept whatever it had defined before."""
-    if not cell:
+    if not (shell := get_ipython()):
         return ""
-    shell = get_ipython()
     try:
         flags = shell.compile.flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         with warnings.catch_warnings():
@@ -78,12 +73,14 @@ def syntax_error_in(cell: str) -> str:
 
 def has_run(cell: str) -> bool:
     """True also outside IPython, where nobody can tell."""
+    return not get_ipython() or any(cell.strip() in each for each in _history())
+
+
+def _history() -> list[str]:
     shell = get_ipython()
-    if not shell:
-        return True
-    return any(cell.strip() in each for each in shell.history_manager.input_hist_raw)
+    return shell.history_manager.input_hist_raw if shell and shell.history_manager else []
 
 
-def is_defined_here(value: object) -> bool:
-    """A function of this notebook, and not one that `my_function` fetched from another."""
-    return callable(value) and not any(value is each for each in fetched)
+def was_fetched(function: object) -> bool:
+    """By `my_function`, so that it is not this notebook's own."""
+    return any(function is each for each in fetched)

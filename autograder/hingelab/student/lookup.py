@@ -5,13 +5,14 @@ Nothing here imports an `exercises.py`, so it is safe on a folder that somebody 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment, identify
 from hingelab.notebooks.cells import Cell
 from hingelab.notebooks.shipped import (
-    assignments_in,
+    OUTLINE_FILE,
     is_one_file,
     read_outline,
     shipped_assignments,
@@ -25,29 +26,22 @@ FETCH_THE_CHECKS = (
 
 
 def assignments_near(folder: Path) -> dict[str, Assignment]:
-    """All that a notebook in the folder might be, by id, the nearest first."""
-    found: dict[str, Assignment] = {}
-    for assignment in _nearest_first(folder):
-        found.setdefault(assignment.id, assignment)
-    return found
+    """All that a file in the folder might be, by id, the nearest first."""
+    return {each.id: each for each in _nearest_first(folder, with_siblings=False)}
 
 
 def course_near(folder: Path) -> dict[str, Assignment]:
-    """The same in order of id, but without the package's course if the folder has another."""
+    """The folder's whole course by id, without the package's if that is another course."""
     shipped = shipped_assignments()
-    found = assignments_near(folder)
+    found = {each.id: each for each in _nearest_first(folder, with_siblings=True)}
     if not found.keys() <= shipped.keys():
         found = {name: each for name, each in found.items() if each is not shipped.get(name)}
     return dict(sorted(found.items()))
 
 
 def assignment_with(exercise: str, folder: Path) -> Assignment | None:
-    seen = set()
-    for assignment in _nearest_first(folder):
-        if assignment.id not in seen and exercise in assignment.points:
-            return assignment
-        seen.add(assignment.id)
-    return None
+    nearest = _nearest_first(folder, with_siblings=True)
+    return next((each for each in nearest if exercise in each.points), None)
 
 
 def assignment_for(cells: Sequence[Cell], folder: Path) -> Assignment:
@@ -89,39 +83,44 @@ def course_around(folder: Path) -> Path | None:
     return None
 
 
-def _nearest_first(folder: Path) -> Iterator[Assignment]:
-    if not is_one_file():
-        folder = folder.resolve()
-        if _carries_checks(folder):
-            yield _carried(folder)
-        for neighbour in neighbours(folder):
-            if (assignment := _carried(neighbour)).id == neighbour.name:
-                yield assignment
-        if root := course_around(folder):
-            for assignment in assignments_in(root / "assignments").values():
-                has_outline = _carries_checks(assignment.folder)  # a clone's notebook is edited
-                yield read_outline(assignment.folder) if has_outline else assignment
+def _nearest_first(folder: Path, with_siblings: bool) -> Iterator[Assignment]:
+    """Lazily, as a browser reads files slowly, and the first is nearly always the one."""
+    nearby = [] if is_one_file() else _on_disk(folder.resolve(), with_siblings)
+    seen = set()
+    for assignment in chain(nearby, _shipped()):
+        if assignment.id not in seen:
+            seen.add(assignment.id)
+            yield assignment
+
+
+def _shipped() -> Iterator[Assignment]:
     yield from shipped_assignments().values()
 
 
-def neighbours(folder: Path) -> list[Path]:
-    """The folders of the course's other assignments, from one of them or from just above."""
-    parent = folder.parent if _carries_checks(folder) else folder
-    try:
-        return sorted(each for each in parent.iterdir() if each != folder and _carries_checks(each))
-    except OSError:  # a folder may be entered without being listed
-        return []
+def _on_disk(folder: Path, with_siblings: bool) -> Iterator[Assignment]:
+    if not _carries_checks(folder):
+        yield from _in_subfolders(folder)
+    else:
+        yield _carried(folder)
+        if with_siblings:
+            yield from _in_subfolders(folder.parent)
+    if root := course_around(folder):
+        yield from _in_subfolders(root / "assignments")
+
+
+def _in_subfolders(tree: Path) -> Iterator[Assignment]:
+    for path in sorted(tree.glob(f"*/{OUTLINE_FILE}")):
+        if _carries_checks(path.parent) and (found := _carried(path.parent)).id == path.parent.name:
+            yield found
 
 
 def _carries_checks(folder: Path) -> bool:
-    try:
-        return all((folder / name).is_file() for name in CHECK_FILES)
-    except OSError:
-        return False
+    return all((folder / name).is_file() for name in CHECK_FILES)
 
 
 def _carried(folder: Path) -> Assignment:
     """Copies that `start` made stand for the installed checks, and so follow an upgrade."""
     assignment = read_outline(folder)
     installed = shipped_assignments().get(assignment.id) if as_start_left_them(folder) else None
+    # A copy, by which `course_near` knows that it is in the folder too.
     return replace(installed) if installed else assignment

@@ -11,12 +11,12 @@ from IPython.display import display
 from hingelab.checks.folder import exercises_of, practice_keys
 from hingelab.checks.judge import judge
 from hingelab.checks.verdicts import Verdict
-from hingelab.notebooks.answers import exercise_code
 from hingelab.notebooks.assignment import Assignment
+from hingelab.notebooks.definitions import definitions
 from hingelab.sandbox.calls import live
+from hingelab.sandbox.wire import Function
 from hingelab.student import kernel
 from hingelab.student.display import verdict_html
-from hingelab.student.kernel import Function
 from hingelab.student.lookup import other_version
 from hingelab.student.saved import saved_notebooks, work_on
 
@@ -27,8 +27,7 @@ _versions_compared: set[str] = set()
 def check(function: Function) -> float:
     """Check an exercise and show the result. Returns the points, for nbgrader to read."""
     name, assignment = kernel.exercise_of(function, sys._getframe(1))
-    key, points = practice_keys(assignment)[name], assignment.points[name]
-    verdict = judge(key, live(function), points)
+    verdict = judge_live(assignment, name, function)
     cell = kernel.last_cell_defining(name)
     kernel.last_checked[name] = kernel.Checked(verdict, cell)
     if notice := _why_out_of_date(verdict, assignment, cell):
@@ -62,6 +61,10 @@ def trace(function: Function) -> None:
     check(function)
 
 
+def judge_live(assignment: Assignment, name: str, function: Function) -> Verdict:
+    return judge(practice_keys(assignment)[name], live(function), assignment.points[name])
+
+
 def say(text: str) -> None:
     print(fill(text, 92, break_long_words=False, break_on_hyphens=False))
 
@@ -76,8 +79,8 @@ def _why_out_of_date(verdict: Verdict, assignment: Assignment, cell: str) -> str
         )
     if verdict.status == "not_attempted":
         saved = work_on(assignment, saved_notebooks([]), [])
-        _, code = exercise_code(assignment, saved.cells if saved else []).get(name, (0, ""))
-        if saved and not kernel.has_run(code):
+        written = definitions(assignment, saved.cells).get(name) if saved else None
+        if saved and written and not kernel.has_run(written.text):
             return (
                 f"{saved.path.name} has code for {name} that has not been run. "
                 "Run its cell first, then this check."

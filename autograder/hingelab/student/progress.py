@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from hingelab.checks.folder import practice_keys
+from hingelab.checks.submission import score_here
 from hingelab.checks.verdicts import Result, Verdict
+from hingelab.checks.work import Work
 from hingelab.notebooks.answers import written_answers
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import Cell
 from hingelab.notebooks.shipped import is_one_file
 from hingelab.student import kernel
-from hingelab.student.in_process import score_live, score_saved
 from hingelab.student.lookup import course_near, other_version
-from hingelab.student.notebook import say
+from hingelab.student.notebook import judge_live, say
 from hingelab.student.saved import Saved, saved_notebooks, work_on
 
 
@@ -31,7 +33,11 @@ class Row:
 
 def progress() -> None:
     """Show the score of each notebook of the course, and what to do next."""
-    names = kernel.names(sys._getframe(1))
+    names = {
+        name: value
+        for name, value in kernel.names(sys._getframe(1)).items()
+        if callable(value) and not kernel.was_fetched(value)
+    }
     course = course_near(Path())
     notebooks = [] if is_one_file() else saved_notebooks(course)
     rows = []
@@ -39,7 +45,7 @@ def progress() -> None:
     for assignment in course.values():
         if saved := work_on(assignment, notebooks, course.values()):
             row = _saved_row(assignment, saved)
-        elif assignment.points.keys() & _own(names):
+        elif any(name in names for name in assignment.points):
             row = _live_row(assignment, names)
         else:
             row = Row(0, "not found", steps=[f"{assignment.id}, which is not in this folder"])
@@ -62,14 +68,9 @@ def blank_answers(assignment: Assignment, cells: Sequence[Cell]) -> str:
     blank = [
         f"question {number} ({_points(points)})"
         for number, (name, points) in enumerate(assignment.written_points.items(), 1)
-        if name in answers and answers[name].found and not answers[name].text
+        if not assignment.is_task(name) and not answers[name].text
     ]
     return ", ".join(blank)
-
-
-def _own(names: Mapping[str, Any]) -> set[str]:
-    """Without what `my_function` fetched from another notebook."""
-    return {name for name, value in names.items() if kernel.is_defined_here(value)}
 
 
 def _row(assignment: Assignment, verdicts: Sequence[Verdict]) -> Row:
@@ -79,7 +80,13 @@ def _row(assignment: Assignment, verdicts: Sequence[Verdict]) -> Row:
 
 
 def _live_row(assignment: Assignment, names: Mapping[str, Any]) -> Row:
-    row = _row(assignment, score_live(assignment, names))
+    verdicts = [
+        judge_live(assignment, name, names[name])
+        if name in names
+        else Verdict(name, "not_attempted", 0.0, points)
+        for name, points in assignment.points.items()
+    ]
+    row = _row(assignment, verdicts)
     row.notes.append(f"{assignment.id} is scored as it was last run here, not from a saved file.")
     if written := assignment.written_points:
         row.notes.append(
@@ -93,7 +100,8 @@ def _saved_row(assignment: Assignment, saved: Saved) -> Row:
     if saved.problem:
         problem = f"{saved.path.name} cannot be read: {saved.problem}"
         return Row(0, problem, steps=[f"mend {saved.path.name}"])
-    verdicts = score_saved(assignment, saved)
+    keys, folder = practice_keys(assignment), saved.path.parent
+    verdicts = score_here(assignment.id, Work(saved.cells), assignment, keys, folder).exercises
     row = _row(assignment, verdicts)
     if saved.path.stem != assignment.id:
         row.marks += f"  ({saved.path.name})"

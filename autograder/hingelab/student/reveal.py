@@ -10,10 +10,9 @@ from IPython.display import display
 
 from hingelab.notebooks.answers import written_answers
 from hingelab.notebooks.shipped import OUTLINE_FILE, is_one_file, read_outline
+from hingelab.sandbox.wire import Function
 from hingelab.student import kernel
-from hingelab.student.in_process import judge_live
-from hingelab.student.kernel import Function
-from hingelab.student.notebook import say
+from hingelab.student.notebook import judge_live, say
 from hingelab.student.saved import saved_notebooks, work_on
 from hingelab.student.self_study import ANSWERS_FILE, unseal
 
@@ -42,7 +41,7 @@ def _reveal_reference(
     name, assignment = kernel.exercise_of(function, caller)
     if name not in sealed["references"]:
         say(f"{name} is an exercise of {assignment.id}. Run this in that notebook's own folder.")
-    elif insist or judge_live(assignment, name, function)[0].status == "passed":
+    elif insist or judge_live(assignment, name, function).status == "passed":
         _show(f"**One way to write `{name}`**\n\n````python\n{sealed['references'][name]}\n````")
     else:
         say(

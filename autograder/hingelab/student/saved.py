@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hingelab.errors import UserError
-from hingelab.notebooks.answers import exercise_code
 from hingelab.notebooks.assignment import Assignment, identify
 from hingelab.notebooks.cells import Cell, read_cells
-from hingelab.student.lookup import neighbours
+from hingelab.notebooks.definitions import definitions
 
 
 @dataclass(frozen=True)
@@ -20,9 +19,9 @@ class Saved:
 
 
 def saved_notebooks(ids: Iterable[str]) -> list[Saved]:
-    """Those in this folder and in the course's others, the last saved first."""
+    """Those in this folder and in those of these assignments, the last saved first."""
     here = Path.cwd()
-    folders = [here, *neighbours(here)]
+    folders = [here]
     for name in ids:
         folders += [here / name, here.parent / name]
     paths = {path for folder in dict.fromkeys(folders) for path in folder.glob("*.ipynb")}
@@ -36,7 +35,7 @@ def work_on(
     """The last saved copy with work in it; else a damaged one of its name; else a blank one."""
     known = [assignment, *course]
     copies = [each for each in notebooks if identify(each.cells, known) is assignment]
-    worked = [each for each in copies if exercise_code(assignment, each.cells)]
+    worked = [each for each in copies if definitions(assignment, each.cells)]
     damaged = [each for each in notebooks if each.problem and assignment.id in each.path.name]
     return next(iter(worked + damaged + copies), None)
 

@@ -10,8 +10,8 @@ from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 from hingelab.errors import UserError
-from hingelab.notebooks.answers import exercise_code
 from hingelab.notebooks.assignment import Assignment
+from hingelab.notebooks.definitions import definitions
 from hingelab.notebooks.rubrics import model_answers
 from hingelab.student.lookup import course_around
 from hingelab.student.start import write_whole
@@ -21,11 +21,11 @@ MARKER_LINE = re.compile(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?")
 
 
 def seal(released: Assignment, source: Assignment) -> bytes:
-    code = exercise_code(released, source.cells)
+    code = definitions(released, source.cells)
     answers = model_answers(source)
     contents = {
         "references": {
-            name: MARKER_LINE.sub("", text).rstrip() for name, (_, text) in code.items()
+            name: MARKER_LINE.sub("", each.text).rstrip() for name, each in code.items()
         },
         "answers": {
             name: {"text": answer.text, "rubric": [[i.points, i.text] for i in answer.rubric]}
