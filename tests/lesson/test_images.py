@@ -282,3 +282,62 @@ def test_too_many_pictures_are_refused_before_any_is_read(tmp_path, monkeypatch)
     (album(tmp_path) / "blue" / "0.png").write_bytes(b"")
     with pytest.raises(DataError, match="more than 9 pictures"):
         load_images(tmp_path)
+
+
+def classes_and_sizes(root):
+    data = load_images(root)
+    return data.class_names, sizes(data)
+
+
+def test_a_test_folder_beside_the_classes_is_the_test_set(tmp_path):
+    album(album(tmp_path, count=10) / "test", count=3)
+    assert classes_and_sizes(tmp_path) == (("blue", "red"), (16, 4, 6))
+    shutil.rmtree(tmp_path / "test" / "red")
+    assert classes_and_sizes(tmp_path) == (("blue", "red"), (16, 4, 3))
+
+
+@pytest.mark.parametrize("name", ["test", "Validation"])
+def test_loose_pictures_beside_the_classes_are_no_class(tmp_path, capsys, name):
+    shutil.copytree(album(tmp_path) / "red", tmp_path / name)
+    assert classes_and_sizes(tmp_path) == (("blue", "red"), (6, 2, 2))
+    assert f"Left out {tmp_path / name}." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("place", ["train", "train/holiday"])
+def test_pictures_of_trains_are_a_class(tmp_path, place):
+    shutil.copytree(album(tmp_path) / "red", tmp_path / place)
+    assert classes_and_sizes(tmp_path) == (("blue", "red", "train"), (9, 3, 3))
+
+
+def test_a_training_set_may_hold_classes_named_like_sets(tmp_path):
+    for role in "train", "test":
+        (album(tmp_path / role) / "red").rename(tmp_path / role / "train")
+        (tmp_path / role / "blue").rename(tmp_path / role / "test")
+    assert classes_and_sizes(tmp_path) == (("test", "train"), (8, 2, 10))
+
+
+def test_two_folders_for_one_set_are_refused(tmp_path):
+    for role in "train", "val", "valid":
+        album(tmp_path / role)
+    with pytest.raises(DataError, match="two folders for one set"):
+        load_images(tmp_path)
+
+
+def test_linked_folders_are_followed_but_not_in_circles(tmp_path):
+    real, linked = album(tmp_path / "real"), tmp_path / "linked"
+    expected = load_images(real)
+    (linked / "red").mkdir(parents=True)
+    (linked / "blue").symlink_to(real / "blue")
+    (linked / "red" / "album").symlink_to(real / "red")
+    (linked / "red" / "up").symlink_to(linked)
+    (real / "blue" / "again").symlink_to(real / "blue")
+    assert_same(load_images(linked), expected)
+
+
+def test_being_offline_gives_a_short_message_and_no_traceback(capsys):
+    with pytest.raises(DataError) as caught:
+        load_images("cifar10")
+    [shown] = caught.value._render_traceback_()
+    assert capsys.readouterr() == ("", "")
+    assert "offline" in shown
+    assert len(shown) < 350

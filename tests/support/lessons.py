@@ -1,5 +1,7 @@
 """What the tests of the five notebooks share."""
 
+import runpy
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,15 +16,31 @@ from scipy.optimize import approx_fprime
 
 from hingelab.lesson.demos import Demonstrations
 
+ROOT = Path(__file__).resolve().parents[2]
+NOTEBOOKS = ["01_scores", "02_svm", "03_regularization", "04_softmax", "05_training"]
 DEMO = "%%demo\n"
 SEEDED = settings(derandomize=True, deadline=None, max_examples=25)
 generators = st.integers(0, 2**32 - 1).map(np.random.RandomState)
 
 
 def source_cells(name):
-    return nbformat.read(
-        Path(__file__).resolve().parents[2] / "source" / name / f"{name}.ipynb", 4
-    ).cells
+    return nbformat.read(ROOT / "source" / name / f"{name}.ipynb", 4).cells
+
+
+@cache
+def right_answers():
+    """For each exercise, its reference and then its alternatives."""
+    answers = {}
+    for cell in (cell for name in NOTEBOOKS for cell in source_cells(name)):
+        if cell.id.endswith("_code"):
+            name, names = cell.id.removesuffix("_code"), {"np": np}
+            exec(cell.source, names)
+            answers[name] = [names[name]]
+    for path in sorted((ROOT / "solutions" / "alternatives").glob("*.py")):
+        for style, function in runpy.run_path(str(path)).items():
+            if (name := style.partition("__")[0]) in answers:
+                answers[name].append(function)
+    return answers
 
 
 def run_cells(cells, own, demonstrations):

@@ -4,10 +4,12 @@ import builtins
 import linecache
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import AbstractContextManager, nullcontext, redirect_stderr, redirect_stdout
 from functools import cache, wraps
 from itertools import count
 from typing import Any
+
+import numpy as np
 
 from hingelab.lesson.notices import FirstLines, once_solved
 from hingelab.lesson.results import as_array, expendable, tidy
@@ -67,13 +69,17 @@ class Demonstrations:
         def guarded(*arguments: Any, **keywords: Any) -> Any:
             __tracebackhide__ = True
             named = {name: _lent(each) for name, each in keywords.items()}
-            with redirect_stdout(self._printed), redirect_stderr(self._printed):
+            with redirect_stdout(self._printed), redirect_stderr(self._printed), self._briefly():
                 result = function(*map(_lent, arguments), **named)
             if _is_function(result):  # from `my_function`
                 return self._guarded(result)
             return tidy(result, arguments)
 
         return guarded
+
+    def _briefly(self) -> AbstractContextManager[object]:
+        """Writing out whole arrays that nobody will see could take minutes."""
+        return np.printoptions(threshold=0, edgeitems=1) if self._printed.is_cut else nullcontext()
 
 
 def _is_function(value: Any) -> bool:

@@ -5,7 +5,7 @@ import time
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TextIO, TypeVar
+from typing import TextIO, TypeVar
 
 T = TypeVar("T")
 MAX_LINES, MAX_CHARACTERS = 20, 2000
@@ -33,13 +33,13 @@ def once_solved() -> Iterator[None]:
 class FirstLines(io.TextIOBase):
     """Passes on the start of what is written to it, and then says once that there is more."""
 
-    def __init__(self, stream: TextIO | Any) -> None:
+    def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._lines_left, self._characters_left = MAX_LINES, MAX_CHARACTERS
-        self._is_cut = False
+        self.is_cut = False
 
     def write(self, text: str) -> int:
-        if self._is_cut:
+        if self.is_cut:
             return len(text)
         lines = text[: self._characters_left].splitlines(keepends=True)
         shown = "".join(lines[: self._lines_left])
@@ -47,7 +47,7 @@ class FirstLines(io.TextIOBase):
         self._characters_left -= len(shown)
         self._stream.write(shown)
         if shown != text:
-            self._is_cut = True
+            self.is_cut = True
             self._stream.write("\n[Your code prints more than this. The rest is left out.]\n")
         return len(text)
 

@@ -1,11 +1,15 @@
 """One look for every plot. Series differ in dashes as well as colour, so greyscale works."""
 
+import logging
+
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0b4f8a", "#e08a00", "#1b8a6b", "#8e4a9e", "#666666"
 HATCHES = ("", "//", "..")
 
 
 def use_style() -> None:
     """Apply the course's style to every later plot."""
+    # A browser builds the font cache at every start, and would say so in red.
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     import matplotlib as mpl  # not above: the grader imports this module, and draws nothing
     from cycler import cycler
 
