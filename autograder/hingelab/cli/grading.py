@@ -1,9 +1,9 @@
-"""What staff run to grade a class and export its grades."""
+"""What staff run to grade a class."""
 
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
@@ -70,35 +70,3 @@ def grade(
         f"Class report: {near(course.report(assignment_id))}",
     )
     sys.exit(1 if counts["error"] else 0)
-
-
-@commands.command()
-@assignment_argument
-@click.option("--into", type=click.File("rb"), help="The LMS's own gradebook, to fill in.")
-@click.option("--column", metavar="TITLE", help="Its column for this assignment.")
-@click.option("--automatic-only", is_flag=True, help="Leave the written answers out.")
-@course_option
-def export(
-    assignment_id: str,
-    into: BinaryIO | None,
-    column: str | None,
-    automatic_only: bool,
-    course: "Course",
-) -> None:
-    """Print the grades as CSV, or print the LMS's gradebook with the grades filled in."""
-    from hingelab.course.grading.export import export_csv
-    from hingelab.course.grading.totals import read_standings
-    from hingelab.course.lms.gradebook import fill_gradebook
-
-    if column and not into:
-        raise click.UsageError("--column names a column of the file given with --into.")
-    assignment = course.graded_assignment(assignment_id)
-    standings = read_standings(course, assignment)
-    if into:
-        filled = fill_gradebook(
-            into.read(), assignment_id, assignment.title, standings, column, automatic_only
-        )
-        click.echo(filled.data, nl=False)
-        say(*filled.notes)
-    else:
-        click.echo(export_csv(standings, automatic_only).encode(), nl=False)

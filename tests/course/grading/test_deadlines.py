@@ -25,10 +25,10 @@ LATE_ON_CANVAS = Origin("a", "canvas", "1001", marked_late=True)
 
 @pytest.fixture
 def policy(tmp_path):
-    def read(old="", new="", assignment="02_svm"):
+    def read(old="", new="", assignment="02_svm", **formgrader):
         (tmp_path / "source/02_svm").mkdir(parents=True, exist_ok=True)
         (tmp_path / "deadlines.toml").write_text(FILE.replace(old, new, 1), "utf-8-sig")
-        return read_policy(tmp_path, assignment)
+        return read_policy(tmp_path, assignment, **formgrader)
 
     return read
 
@@ -47,6 +47,7 @@ def at(utc, lms_id=""):
         ("s001", at("30T00:00:00"), 0.3),
         ("s002", at("13T03:59:59"), 0),
         ("s002", at("13T04:00:00"), 0.1),
+        ("S002", at("13T03:59:59"), 0),
         ("s003", at("12T11:00:00", "1003"), 0),
         ("s003", at("12T11:00:01", "1003"), 0.1),
     ],
@@ -85,6 +86,51 @@ def test_blackboards_clock_is_read_in_a_zone_that_the_note_names(policy):
     assert policy().lateness("a", origin).fraction == 0
     western = policy("", 'blackboard_timezone = "America/Chicago"\n').lateness("a", origin)
     assert western.fraction == 0.1 and "America/Chicago" in western.note
+
+
+def test_brightspaces_clock_has_a_zone_of_its_own(policy):
+    origin = Origin("a", "brightspace", "1", local_time="2030-03-09T22:30:00")
+    assert (
+        policy("", 'blackboard_timezone = "America/Chicago"\n').lateness("a", origin).fraction == 0
+    )
+    assert policy("", 'brightspace_timezone = "America/Chicago"\n').lateness("a", origin).fraction
+
+
+def test_an_ambiguous_zone_is_the_courses_own_or_a_doubt(policy):
+    origin = Origin("a", unread_time="2030-03-09 23:00:01.000000 CST")
+    assert "CST" in policy().lateness("a", origin).doubt
+    for zone in ("America/Chicago", "Asia/Shanghai"):
+        late = policy("America/New_York", zone).lateness("a", origin)
+        assert (late.fraction, late.doubt) == (0.1, "")
+    assert not policy("percent_per_day = 10").lateness("a", origin).doubt
+
+
+def test_formgraders_dates_are_honoured(policy):
+    given = {"due": datetime(2030, 3, 10, 4), "extensions": {"S001": timedelta(days=1)}}
+    for read in (policy(**given), policy("due", "#", **given)):
+        fractions = [read.lateness(name, at("11T04:00:00")).fraction for name in ("S001", "s004")]
+        assert fractions == [0, 0.1]
+    alone = policy(assignment="01_scores", **given).lateness("s004", at("11T04:00:00"))
+    assert "on day 1 after the deadline of 2030-03-09 23:00:00 EST: no penalty" in alone.note
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"due": datetime(2030, 3, 11, 4)}, "due date .* 2030-03-11 04:00 UTC in formgrader"),
+        ({"extensions": {"s002": timedelta(days=1)}}, "extension for s002 .* in formgrader"),
+    ],
+)
+def test_dates_that_disagree_with_formgraders_are_refused(policy, given, message):
+    with pytest.raises(UserError, match=message):
+        policy(**given)
+
+
+@pytest.mark.parametrize("name", ["deadline.toml", "deadlines.toml.txt", "Deadlines.TOML"])
+def test_a_misnamed_file_is_not_ignored(tmp_path, name):
+    (tmp_path / name).write_text(FILE)
+    with pytest.raises(UserError, match="would be ignored"):
+        read_policy(tmp_path, "02_svm")
 
 
 def test_a_quoted_date_means_the_same(policy):

@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from hingelab.course.grading import imports
+from hingelab.course.grading.shelf import Shelf
 from hingelab.course.grading.store import Origin, collect
 from hingelab.errors import UserError
-from support.lms_samples import blackboard_zip, canvas_zip, moodle_zip, write_zip
+from support.lms_samples import blackboard_zip, brightspace_zip, canvas_zip, moodle_zip, write_zip
 
 
 @pytest.fixture
@@ -23,8 +25,8 @@ def download(tmp_path):
     return tmp_path / "download.zip"
 
 
-def tree(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
+def tree(folder, pattern="*"):
+    files = (path for path in folder.rglob(pattern) if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
@@ -44,7 +46,7 @@ def test_a_download_is_stored_and_found_again_in_place(root, download):
     before = canvas_zip(download, {2: b"two", 1: b"one"}, late=[2]).read_bytes()
     collected = collect(root, "02_svm", download)
     assert download.read_bytes() == before
-    assert tree(root / "submitted") == {
+    assert tree(root / "submitted", "*.ipynb") == {
         "student001_1001/02_svm/02_svm.ipynb": b"one",
         "student002_1002/02_svm/02_svm.ipynb": b"two",
     }
@@ -78,6 +80,7 @@ def test_a_repair_by_staff_outlasts_the_same_download(root, download):
     [
         lambda path, day, data: canvas_zip(path, {1: data}, attempt=day),
         lambda path, day, data: blackboard_zip(path, {1: data}, time=f"2030-01-0{day}-10-00-00"),
+        lambda path, day, data: brightspace_zip(path, {1: data}, f"Jan {day}, 2030 926 PM"),
         lambda path, day, data: write_zip(
             path, {"s/a.ipynb": data, "s/timestamp.txt": b"2030-01-0%d 10:00:00.000000 UTC" % day}
         ),
@@ -113,6 +116,23 @@ def test_a_students_own_timestamp_is_not_believed(root, download, name):
     assert not (stored.folder / "timestamp.txt").exists()
 
 
+@pytest.mark.parametrize(
+    ("zone", "hour"), [(" PST", 20), (" PDT", 19), (" CEST", 10), (" -0800", 20), ("Z", 12)]
+)
+def test_a_timestamp_in_a_local_zone_is_understood(root, download, zone, hour):
+    files = {"s/a.ipynb": b"", "s/timestamp.txt": f"2030-01-15 12:00:00.5{zone}\r\n".encode()}
+    time = only(root, write_zip(download, files)).origin.submitted_at
+    assert time == f"2030-01-15T{hour}:00:00.500000+00:00"
+
+
+def test_a_timestamp_that_is_not_understood_is_remembered(root, download):
+    files = {"s/a.ipynb": b"", "s/timestamp.txt": b"2030-01-15 12:00:00 IST"}
+    stored = only(root, write_zip(download, files))
+    assert stored.origin.unread_time == "2030-01-15 12:00:00 IST" and only(root, None) == stored
+    (stored.folder / "timestamp.txt").write_text("2030-01-15 06:30:00 UTC")
+    assert only(root, None).origin.unread_time == ""
+
+
 @pytest.mark.parametrize("zone", [" UTC", "", " Europe/Berlin", " EST", "+05:30"])
 def test_timestamps_are_read_as_nbgrader_reads_them(root, zone):
     from nbgrader.utils import parse_utc
@@ -135,7 +155,7 @@ def test_odd_folders_do_not_stop_the_class(root, tmp_path):
     }
     assert list(problems) == ["file", "garbled", "good", "inner", "linked", "o__b_"]
     assert [name for name in problems if problems[name]] == ["file", "inner", "linked"]
-    assert "garbled: timestamp.txt holds no readable time." in collected.unplaced
+    assert any(line.startswith("garbled: The time of") for line in collected.unplaced)
     assert collected.submissions[-1].origin.name == "o’_b_"
     assert collect(root, "02_svm", None) == collected
 
@@ -195,5 +215,9 @@ def test_a_failure_at_any_write_is_finished_by_running_again(tmp_path, download,
         for each in collect(root, "02_svm", None).submissions:
             assert each.origin.marked_late == (list(tree(each.folder).values()) == [b"new"])
         collect(root, "02_svm", download)
-        assert tree(root) == tree(finished)
+        for kept in ("submitted", ".hingelab/history"):
+            assert tree(root / kept) == tree(finished / kept)
+        for _ in list(root.glob(".hingelab/imports/02_svm/*/import.json"))[1:]:
+            imports.undo(Shelf(root, "02_svm"))
+        assert tree(root / "submitted") == tree(start / "submitted")
     assert limit > 15

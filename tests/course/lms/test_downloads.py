@@ -5,14 +5,25 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hingelab.course.lms.downloads import Origin, is_safe, read_download, safe_id
+from hingelab.archives import list_files
+from hingelab.course.lms import systems
+from hingelab.course.lms.downloads import Download, Origin, is_safe, safe_id
+from hingelab.errors import UserError
 from support import lms_samples
 
 STAMP = "2030-01-15-20-00-00"
 
 
-def summary(path):
-    deliveries, unplaced = read_download(path, "02_svm")
+def read_download(path, assignment, students=()):
+    download = Download(is_foreign=lambda files: False)
+    ids = ["01_scores", assignment]
+    systems.read_download(list_files(path), path.stem, assignment, ids, students, download)
+    strays = [f"{file.name}: {reason}" for file, reason in download.strays]
+    return download.deliveries, strays + download.passed_over
+
+
+def summary(path, students=()):
+    deliveries, unplaced = read_download(path, "02_svm", students)
     return {each.student: sorted(file.name for file in each.files) for each in deliveries}, unplaced
 
 
@@ -21,7 +32,7 @@ def packed(tmp_path):
     return lambda *names: lms_samples.write_zip(tmp_path / "d.zip", dict.fromkeys(names, b"{}"))
 
 
-@pytest.mark.parametrize("form", ["zip", "folder", "wrapped"])
+@pytest.mark.parametrize("form", ["zip", "folder", "wrapped", "wrapped twice"])
 @pytest.mark.parametrize("size", [1, 3])
 @pytest.mark.parametrize(
     ("pack", "student", "origin"),
@@ -29,9 +40,21 @@ def packed(tmp_path):
         (
             lms_samples.canvas_zip,
             "student001_1001",
-            Origin("student001", "canvas", "1001", attempt=100001),
+            Origin("student001", "canvas", "1001", attempt=100001, reply_to="100001.ipynb"),
         ),
         (lms_samples.moodle_zip, "Student_001_5001", Origin("Student 001", "moodle", "5001")),
+        (
+            lms_samples.brightspace_zip,
+            "Student_001_397001",
+            Origin(
+                "Student 001",
+                "brightspace",
+                "397001",
+                local_time="2030-01-15T21:26:00",
+                attempt=20300115212600,
+                reply_to="397001-2557369 - Student 001 - Jan 15, 2030 926 PM/",
+            ),
+        ),
         (
             lms_samples.blackboard_zip,
             "s001",
@@ -48,8 +71,8 @@ def packed(tmp_path):
 def test_each_lms_in_each_form(tmp_path, pack, student, origin, size, form):
     path = pack(tmp_path / "d.zip", {n: b"%d" % n for n in range(1, size + 1)})
     if form != "zip":
-        shutil.unpack_archive(path, tmp_path / "outer/week 2")
-        path = tmp_path / ("outer" if form == "wrapped" else "outer/week 2")
+        shutil.unpack_archive(path, tmp_path / "all/outer/week 2")
+        path = tmp_path / {"folder": "all/outer/week 2", "wrapped": "all/outer"}.get(form, "all")
     deliveries, unplaced = read_download(path, "02_svm")
     assert (len(deliveries), unplaced) == (size, [])
     assert (deliveries[0].student, deliveries[0].origin) == (student, origin)
@@ -66,12 +89,56 @@ def test_each_lms_in_each_form(tmp_path, pack, student, origin, size, form):
         ("LATE_anon_12345_900_a.ipynb", "anon_12345", True, "a.ipynb"),
         ("student_11_text.html", "11", False, "text.html"),
         ("student_11_900_helper-2.py", "11", False, "helper.py"),
+        ("a_11_900_helper-7c9e6679-7425-40de-944b-e07fc1f90ae7.py", "11", False, "helper.py"),
+        ("team_1_1001_90001_02_svm.ipynb", "1001", False, "02_svm.ipynb"),
+        ("team_1_LATE_1001_90001_02_svm.ipynb", "1001", True, "02_svm.ipynb"),
+        ("team_1_1001_text.html", "1001", False, "text.html"),
+        ("student_1001_90001_20301234_svm.ipynb", "1001", False, "20301234_svm.ipynb"),
     ],
 )
 def test_canvas_names(packed, name, user, late, file):
     [delivery], _ = read_download(packed(name), "02_svm")
     assert (delivery.origin.lms_id, delivery.origin.marked_late) == (user, late)
     assert delivery.files[0].name == file
+
+
+def test_other_uploads_of_the_week_tell_which_number_is_the_attachment(packed):
+    names = ["a_11_90000_20301234_x.ipynb", "lab_2030_12_90001_x.ipynb", "c_13_90002_x.ipynb"]
+    assert summary(packed(*names))[0] == {
+        "a_11": ["20301234_x.ipynb"],
+        "c_13": ["x.ipynb"],
+        "lab_2030_12": ["x.ipynb"],
+    }
+
+
+@pytest.mark.parametrize("joint", ["/", " - "])
+def test_brightspace_uploads_make_one_student_with_the_newest_notebook(packed, joint):
+    def name(time, file):
+        return f"397063-2557369 - A-B Student - {time}{joint}{file}"
+
+    path = packed(
+        name("Sep 24, 2024 1015 AM", "old.ipynb"),
+        name("Sep 24, 2024 1015 AM", "helper.py"),
+        name("Sep 24, 2024 926 PM", "new - final.ipynb"),
+        "index.html",
+    )
+    [delivery], [passed_over] = read_download(path, "02_svm")
+    assert sorted(file.name for file in delivery.files) == ["helper.py", "new - final.ipynb"]
+    assert delivery.origin.local_time == "2024-09-24T21:26:00" and "old.ipynb" in passed_over
+
+
+@pytest.mark.parametrize(
+    ("time", "clock"),
+    [
+        ("Sep 4, 2024 1205 AM", "2024-09-04T00:05:00"),
+        ("Sept. 4, 2024 115 p.m.", "2024-09-04T13:15:00"),
+        ("4 September 2024 2126", "2024-09-04T21:26:00"),
+        ("4 août 2024 2126", None),
+    ],
+)
+def test_brightspace_times(packed, time, clock):
+    [delivery], _ = read_download(packed(f"1-2 - A Student - {time}/a.ipynb"), "02_svm")
+    assert (delivery.origin.local_time, bool(delivery.origin.unread_time)) == (clock, not clock)
 
 
 def test_namesakes_stay_apart_and_strays_are_listed(packed):
@@ -90,10 +157,10 @@ def test_namesakes_stay_apart_and_strays_are_listed(packed):
 def test_the_newest_attempt_is_used_and_the_older_listed(packed):
     students, unplaced = summary(packed("a_1_99_x.ipynb", "a_1_100_x-1.ipynb", "a_1_98_y.ipynb"))
     assert students == {"a_1": ["x-1.ipynb", "y.ipynb"]}
-    assert unplaced == ["a_1_99_x.ipynb: a later upload of the same file is used"]
+    assert unplaced == ["a_1_99_x.ipynb: a later upload is used"]
     older = "HW_a_attempt_2030-01-14-23-00-00_old.ipynb"
     students, unplaced = summary(packed(older, f"HW_a_attempt_{STAMP}_new.ipynb"))
-    assert (students, unplaced) == ({"a": ["new.ipynb"]}, [f"{older}: a later attempt is used"])
+    assert (students, unplaced) == ({"a": ["new.ipynb"]}, [f"{older}: a later upload is used"])
 
 
 @pytest.mark.parametrize("title", ["hw_2", "hw_1_2", "Homework 2"])
@@ -132,7 +199,7 @@ def test_one_id_under_two_names_is_left_to_staff(packed):
     assert list(students) == ["c_2"] and len(unplaced) == 2
 
 
-@pytest.mark.parametrize("wrapper", ["", "week 2/"])
+@pytest.mark.parametrize("wrapper", ["", "week 2/", "Sheet 2/Abgaben/", "02_svm/", "a/b/c/"])
 def test_plain_folders_and_loose_files(packed, wrapper):
     names = ["s 1/hw/a.ipynb", "s.2.ipynb", "s3.ZIP", "s_4_02_svm.ipynb", "list.csv"]
     students, unplaced = summary(packed(*(wrapper + name for name in names)))
@@ -153,6 +220,28 @@ def test_plain_folders_and_loose_files(packed, wrapper):
 )
 def test_a_class_of_one_is_not_taken_for_a_wrapper(packed, names):
     assert list(summary(packed(*names))[0]) == ["s1"]
+
+
+def test_a_wrapped_class_of_one_is_found_by_a_known_name_or_refused(packed):
+    path = packed("Sheet 2/Abgaben/s1/02_svm.ipynb")
+    assert summary(path, ["s1"])[0] == {"s1": ["02_svm.ipynb"]}
+    with pytest.raises(UserError, match="which folder in Sheet 2/Abgaben/s1/"):
+        summary(path)
+
+
+def test_the_downloads_of_two_sections_are_one_class(packed):
+    names = [f"Section {n // 2}/A_{n}_assignsubmission_file/a.ipynb" for n in range(3)]
+    assert list(summary(packed(*names))[0]) == ["A_0", "A_1", "A_2"]
+
+
+def test_students_folders_are_not_taken_for_sections(packed):
+    names = [f"s{n}/hw_2_{k}_final.ipynb" for n in (1, 2) for k in (n, n + 2)]
+    assert list(summary(packed(*names))[0]) == ["s1", "s2"]
+
+
+def test_a_loose_file_named_after_the_assignment_is_nobody(packed):
+    students, unplaced = summary(packed("02_svm.ipynb", "02_svm (1).ipynb", "s1.ipynb"))
+    assert list(students) == ["s1"] and len(unplaced) == 2
 
 
 def test_nbgraders_layout_ignores_other_assignments(packed):

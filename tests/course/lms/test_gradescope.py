@@ -1,11 +1,15 @@
-"""Runs the zip's `run_autograder` with this Python. Its `setup.sh` would need the network."""
+"""Runs the zip's `run_autograder` on the zip's wheel. Its `setup.sh` would need the network."""
 
 import errno
+import io
 import json
 import os
 import shutil
 import sys
+import sysconfig
+import tempfile
 import zipfile
+from pathlib import Path
 
 import pyseccomp
 import pytest
@@ -17,7 +21,15 @@ from support.courses import Course, run
 from support.synthetic import copy_course, demo_class, dumps, solved
 
 LANDLOCK = ("landlock_create_ruleset", "landlock_add_rule", "landlock_restrict_self", "unshare")
-as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+LIBRARIES = Path(sysconfig.get_path("purelib"))
+# The system's, as on Gradescope: one in root's home is closed to an unprivileged user.
+PYTHON = shutil.which(f"python3.{sys.version_info.minor}", path="/usr/bin") or sys.executable
+NEEDED = [LIBRARIES, Path(PYTHON).resolve()]
+as_root = pytest.mark.skipif(
+    os.geteuid() != 0
+    or not all(folder.stat().st_mode & 0o001 for path in NEEDED for folder in path.parents),
+    reason="only root can become another user, who must be able to read this Python",
+)
 
 
 def without(*calls):
@@ -38,14 +50,27 @@ def archive(tmp_path_factory):
         yield opened
 
 
+@pytest.fixture(scope="module")
+def installed(archive):
+    """An environment with the zip's own wheel, where an unprivileged user can read it."""
+    (wheel,) = [name for name in archive.namelist() if name.endswith(".whl")]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        run(PYTHON, "-m", "venv", "--without-pip", folder)
+        (packages,) = Path(folder).glob("lib/*/site-packages")
+        zipfile.ZipFile(io.BytesIO(archive.read(wheel))).extractall(packages)
+        (packages / "libraries.pth").write_text(str(LIBRARIES))
+        yield folder
+
+
 @pytest.fixture
-def home(archive, tmp_path):
+def home(archive, installed, tmp_path):
     home = tmp_path / "autograder"
     archive.extractall(home / "source")
     for folder in ("submission", "results"):
         (home / folder).mkdir()
     script = archive.read("run_autograder").decode()
-    (home / "run_autograder").write_text(script.replace("/opt/hingelab/bin/python", sys.executable))
+    (home / "run_autograder").write_text(script.replace("/opt/hingelab", installed))
     (home / "run_autograder").chmod(0o755)
     return home
 
@@ -100,6 +125,20 @@ def test_where_nothing_can_confine_there_is_no_score(home, right):
     done = run("./run_autograder", cwd=home, preexec_fn=without(*LANDLOCK, "setuid"), status=1)
     assert "cannot be confined" in done.stderr
     assert not (home / "results/results.json").exists()
+
+
+def test_of_two_notebooks_the_better_counts(home, right):
+    (home / "submission/02_svm-Copy1.ipynb").write_bytes(right)
+    results = submit(home, demo_class()["synthetic-two-slips"])
+    assert results["score"] == 20 and "the best counts: 02_svm-Copy1.ipynb" in results["output"]
+
+
+def test_a_score_outlasts_a_grader_error_and_an_unreadable_upload(home):
+    earlier = [
+        {"submission_time": "2030-01-15T09:00:00.000000-08:00", "score": "20.0"},
+        {"submission_time": "2030-01-15T10:00:00.000000-08:00", "score": 0.0, "results": None},
+    ]
+    assert submit(home, b"%PDF-1.7", earlier)["score"] == 20
 
 
 def test_an_unreadable_upload_keeps_the_last_graded_score(home):

@@ -56,7 +56,7 @@ def grade(
         grader = None
         if download:  # proved before anything is stored; a regrade may not need it at all
             grader = stack.enter_context(_proven_grader(course, assignment, confined, download))
-        collected = collect(course.root, assignment_id, download)
+        collected = collect(course.root, assignment_id, download, older)
         named = [each for each in collected.submissions if fnmatchcase(each.student, only)]
         submissions = [each for each in named if each.student not in excluded]
         left_out = [f"{each.student} is excluded." for each in named if each.student in excluded]

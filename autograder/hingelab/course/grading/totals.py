@@ -7,7 +7,7 @@ from hingelab.course.grading.deadlines import Policy, read_policy
 from hingelab.course.grading.export import Standing
 from hingelab.course.grading.grading_key import scoring_digest
 from hingelab.course.grading.records import Mark, Record
-from hingelab.course.grading.store import Submission, collect
+from hingelab.course.grading.store import Submission, stored
 from hingelab.course.layout import Course
 from hingelab.course.nbgrader.gradebook import open_gradebook
 from hingelab.course.nbgrader.marks import overwritten
@@ -49,8 +49,8 @@ def policy_of(course: Course, assignment: Assignment) -> Policy:
     """From `deadlines.toml`, and from the dates that were set through nbgrader."""
     if not course.gradebook.exists():
         return read_policy(course.root, assignment.id)
-    with open_gradebook(course, assignment):
-        return read_policy(course.root, assignment.id)
+    with open_gradebook(course, assignment) as gradebook:
+        return read_policy(course.root, assignment.id, *gradebook.due_dates())
 
 
 def read_standings(course: Course, assignment: Assignment) -> list[Standing]:
@@ -73,11 +73,7 @@ def read_class(course: Course, assignment: Assignment, check_work: bool = True) 
     with open_gradebook(course, assignment) as gradebook:
         gradebook.database.execute("BEGIN")  # both as of one moment, even during a run
         records, marks = gradebook.records(), gradebook.marks()
-    work = (
-        {each.student: each for each in collect(course.root, assignment.id, None).submissions}
-        if check_work
-        else {}
-    )
+    work = {each.student: each for each in stored(course.root, assignment.id)} if check_work else {}
 
     students = []
     for student in sorted((records.keys() | work.keys()) - excluded):
@@ -154,5 +150,6 @@ def _student(
         assignment.max_score,
         sum(assignment.written_points.values()),
         policy.lateness(student, record.origin),
+        {name: mark.extra for name, mark in marks.items() if mark.extra},
     )
     return Student(record, marks, standing)

@@ -1,34 +1,15 @@
-"""Whose files are whose, in an LMS's bulk download or a plain folder."""
+"""What the downloads of every system have in common: whose files they are, and which count."""
 
 import hashlib
-import os
 import re
 from collections import defaultdict
-from collections.abc import Container
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 
-from hingelab.archives import File, list_files
-from hingelab.errors import UserError
+from hingelab.archives import File
 
-TIMESTAMP = "timestamp.txt"
 WORK = (".ipynb", ".zip")
 
-# Each pattern stops at the first identity in a name, because the student chose the rest.
-_PATTERNS = {
-    "blackboard": re.compile(
-        r"(?P<who>[^/][^/_]*_[^/]+?)_[^\W\d_]+_(?P<attempt>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
-    ),
-    "moodle": re.compile(
-        r"(?P<who>(?P<name>[^/]*?)_(?P<id>\d+))_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)"
-    ),
-    "canvas": re.compile(
-        r"(?P<who>(?:(?P<name>[^\s./]*?)_)??(?P<late>LATE_)?"
-        r"(?P<id>(?:^|(?<=^LATE_))anon_[A-Za-z0-9]+|(?<=_)\d+)"
-        r"(?:_(?P<attempt>[1-9]\d{0,19})|(?=_(?:text|link)\.html$)))_(?P<file>[^/]+)"
-    ),
-}
 _UNSAFE = re.compile(r"""[\x00-\x1f\x7f\u2028\u2029\ud800-\udfff/\\:*?"'`<>|&\[\]{}$%#]|^\.""")
 _MAX_ID_BYTES = 150
 
@@ -38,12 +19,14 @@ class Origin:
     """What a download tells about one submission."""
 
     name: str  # safe to show unescaped
-    lms: str = ""  # "canvas", "moodle", "blackboard", or "" for a plain folder
+    lms: str = ""  # "canvas", "moodle", "brightspace", "blackboard", or "" for a plain folder
     lms_id: str = ""  # for a plain folder, the folder's own name
     marked_late: bool = False
     submitted_at: str | None = None  # the instant in timestamp.txt
-    local_time: str | None = None  # Blackboard's clock time, which has no zone
-    attempt: int = 0  # grows with each upload: Canvas's attachment id, Blackboard's clock digits
+    local_time: str | None = None  # a clock time in a file's name, which has no zone
+    attempt: int = 0  # grows with each upload: Canvas's attachment id, or the clock's digits
+    unread_time: str = ""  # a time that was given, but not understood
+    reply_to: str = ""  # the part of an upload's name by which the LMS hands feedback back
 
 
 @dataclass(frozen=True)
@@ -55,18 +38,75 @@ class Delivery:
     files: list[File]
 
 
-def read_download(
-    path: Path, assignment: str, students: Container[str] = ()
-) -> tuple[list[Delivery], list[str]]:
-    """Return the deliveries, and a line for everything that belongs to none of them."""
-    files = list_files(path)
-    unplaced: list[str] = []
-    wrapper = _wrapper(files, assignment, path.stem)
-    if wrapper[:-1] not in students:  # a known student's folder cannot pose as a class
-        files = [replace(file, name=file.name.removeprefix(wrapper)) for file in files]
-    lms = _recognise(files)
-    read = _from_lms(lms, files, unplaced) if lms else _from_folders(files, assignment, unplaced)
-    return read, unplaced
+@dataclass(frozen=True)
+class Upload:
+    """One file in an LMS's download."""
+
+    entry: File  # as the LMS named it
+    name: str  # as the student named it
+    origin: Origin
+
+
+@dataclass
+class Download:
+    """A download as it is being read."""
+
+    is_foreign: Callable[[Sequence[File]], bool]
+    """Whether these files hold another assignment's work, in place of this one's."""
+    deliveries: list[Delivery] = field(default_factory=list)
+    strays: list[tuple[File, str]] = field(default_factory=list)
+    """The files that belong to nobody, each with the reason."""
+    passed_over: list[str] = field(default_factory=list)
+    """A line for each upload in whose place another is used."""
+
+    def by_student(self, uploads: Iterable[Upload]) -> list[list[Upload]]:
+        groups: dict[str, list[Upload]] = defaultdict(list)
+        for upload in uploads:
+            groups[upload.origin.lms_id].append(upload)
+        clear = []
+        for lms_id, group in groups.items():
+            if len({upload.origin.name for upload in group}) == 1:
+                clear.append(group)
+            else:
+                self.strays += [(u.entry, f"several names share the id {lms_id}") for u in group]
+        return clear
+
+    def newest(self, uploads: Iterable[Upload], slot: Callable[[str], str]) -> list[Upload]:
+        """Of the uploads whose names share a slot, the last that is not another week's work."""
+        slots: dict[str, list[Upload]] = defaultdict(list)
+        for upload in uploads:
+            slots[slot(upload.name)].append(upload)
+        used = []
+        for rivals in slots.values():
+            attempts = sorted({upload.origin.attempt for upload in rivals}, reverse=True)
+            chosen = attempts[0]
+            if len(attempts) > 1:
+                chosen = next((a for a in attempts if not self._all_foreign(rivals, a)), chosen)
+            for upload in rivals:
+                if upload.origin.attempt == chosen:
+                    used.append(upload)
+                elif upload.origin.attempt < chosen:
+                    self.passed_over.append(f"{upload.entry.name}: a later upload is used")
+                else:
+                    reason = "not this assignment's work, so an earlier upload is used"
+                    self.passed_over.append(f"{upload.entry.name}: {reason}")
+        return sorted(used, key=lambda upload: -upload.origin.attempt)
+
+    def _all_foreign(self, uploads: list[Upload], attempt: int) -> bool:
+        return self.is_foreign(files_of(u for u in uploads if u.origin.attempt == attempt))
+
+
+def files_of(uploads: Iterable[Upload]) -> list[File]:
+    return [File(u.name, u.entry.size, u.entry.load, u.entry.refusal) for u in uploads]
+
+
+def is_work(name: str) -> bool:
+    return name.lower().endswith(WORK)
+
+
+def work_or_name(name: str) -> str:
+    """A slot: a later notebook replaces the earlier ones, and any other file only its namesake."""
+    return "" if is_work(name) else name
 
 
 def is_safe(name: str) -> bool:
@@ -81,147 +121,5 @@ def safe_id(name: str) -> str:
     return f"{_UNSAFE.sub('_', name)[:30]}~{hashlib.sha256(ascii(name).encode()).hexdigest()[:12]}"
 
 
-def plain_origin(name: str) -> Origin:
-    return Origin(_display(name), lms_id=name.encode(errors="backslashreplace").decode())
-
-
-def _display(name: str) -> str:
+def safe_name(name: str) -> str:
     return _UNSAFE.sub("_", name.replace("'", "’"))
-
-
-def _owner(file: File) -> str:
-    """The student that a file belongs to in a plain folder, or "" for none."""
-    top, slash, _ = file.name.partition("/")
-    if slash:
-        return "" if top == ".." else top
-    return top.rpartition(".")[0] if top.lower().endswith(WORK) else ""
-
-
-def _wrapper(files: list[File], assignment: str, stem: str) -> str:
-    """The one folder around a whole class, as opposed to the folder of a class of one."""
-    owners = {_owner(file) for file in files} - {""}
-    if len(owners) != 1 or _recognise(files):
-        return ""
-    top = owners.pop()
-    inside = [
-        replace(file, name=file.name.removeprefix(top + "/"))
-        for file in files
-        if file.name.startswith(top + "/")
-    ]
-    workers = {_owner(file) for file in inside if file.name.lower().endswith(WORK)}
-    one_student = any(name.lower().startswith(assignment.lower()) for name in workers)
-    a_class = len(workers) > 1 or (workers and top in (stem, "submitted", "submissions"))
-    return top + "/" if _recognise(inside) or (a_class and not one_student) else ""
-
-
-def _recognise(files: list[File]) -> str:
-    """The LMS that explains most names. A disguised name also fits its true LMS, and sooner."""
-
-    def evidence(lms: str) -> tuple[int, int]:
-        found = [m["who"] for file in files if (m := _PATTERNS[lms].fullmatch(file.name))]
-        # No two Canvas files share an attachment id, unlike a Blackboard title such as `hw_1_2`.
-        return len(set(found) if lms == "canvas" else found), -sum(map(len, found))
-
-    lms = max(_PATTERNS, key=evidence)
-    others = {_owner(file) for file in files if not _PATTERNS[lms].fullmatch(file.name)} - {""}
-    return lms if evidence(lms)[0] >= max(len(others), 1) else ""
-
-
-def _from_lms(lms: str, files: list[File], unplaced: list[str]) -> list[Delivery]:
-    groups: dict[str, list[tuple[re.Match[str], File]]] = defaultdict(list)
-    for file in files:
-        if match := _PATTERNS[lms].fullmatch(file.name):
-            groups[match["who" if lms == "blackboard" else "id"]].append((match, file))
-        else:
-            unplaced.append(f"{file.name}: not named as in a {lms.title()} download")
-    title = os.path.commonprefix(list(groups)).rpartition("_")[0]  # noqa: RUF071 (not paths)
-    deliveries = []
-    for key, group in groups.items():
-        if lms == "blackboard":
-            deliveries.append(_blackboard(key, title, group, unplaced))
-        elif len({match["name"] for match, _ in group}) > 1:
-            unplaced += [f"{file.name}: several names share the id {key}" for _, file in group]
-        elif lms == "canvas":
-            deliveries.append(_canvas(group, unplaced))
-        else:
-            name = group[0][0]["name"]
-            kept = [replace(file, name=match["file"]) for match, file in group]
-            student = safe_id(f"{name}_{key}".replace(" ", "_"))
-            deliveries.append(Delivery(student, Origin(_display(name), lms, key), kept))
-    return deliveries
-
-
-def _canvas(group: list[tuple[re.Match[str], File]], unplaced: list[str]) -> Delivery:
-    group = sorted(group, key=lambda pair: -int(pair[0]["attempt"] or 0))
-    kept: dict[str, File] = {}
-    for match, file in group:
-        # Canvas numbers a repeated upload, and `helper-1.py` could not be imported.
-        first_name = re.sub(r"-\d+(?=\.(ipynb|zip|py)$)", "", match["file"])
-        if first_name in kept:
-            unplaced.append(f"{file.name}: a later upload of the same file is used")
-        else:
-            name = first_name if first_name.endswith(".py") else match["file"]
-            kept[first_name] = replace(file, name=name)
-    newest = group[0][0]
-    name, user, attempt = newest["name"], newest["id"], int(newest["attempt"] or 0)
-    origin = Origin(_display(name or user), "canvas", user, bool(newest["late"]), attempt=attempt)
-    return Delivery(safe_id(f"{name}_{user}" if name else user), origin, list(kept.values()))
-
-
-def _blackboard(
-    who: str, title: str, group: list[tuple[re.Match[str], File]], unplaced: list[str]
-) -> Delivery:
-    # Titles and user names both may hold underscores. The receipt tells where one ends.
-    name = user = who.removeprefix(title + "_")
-    newest = max(match["attempt"] for match, _ in group)
-    kept = []
-    for match, file in group:
-        if not match["file"]:
-            with suppress(UserError):
-                first_line = file.read()[:500].decode(errors="replace")
-                told = re.match(r"[^:\n]+: *(.+) \((.+)\)", first_line)
-                if told and who.endswith("_" + told[2]):
-                    name, user = told.groups()
-        elif match["attempt"] == newest:
-            kept.append(replace(file, name=match["file"]))
-        else:
-            unplaced.append(f"{file.name}: a later attempt is used")
-    clock = "{}-{}-{}T{}:{}:{}".format(*newest.split("-"))
-    attempt = int(newest.replace("-", ""))
-    origin = Origin(_display(name), "blackboard", user, local_time=clock, attempt=attempt)
-    return Delivery(safe_id(user), origin, kept)
-
-
-def _from_folders(files: list[File], assignment: str, unplaced: list[str]) -> list[Delivery]:
-    groups: dict[str, list[File]] = defaultdict(list)
-    for file in files:
-        if owner := _owner(file):
-            groups[owner].append(replace(file, name=file.name.split("/", 1)[-1]))
-        else:
-            reason = file.refusal or "not a notebook, a zip or a student's folder"
-            unplaced.append(f"{file.name}: {reason}")
-    prefix = assignment + "/"
-    by_assignment = any(file.name.startswith(prefix) for own in groups.values() for file in own)
-    deliveries = []
-    for owner, own in groups.items():
-        if by_assignment:
-            own = _without_other_assignments(own, assignment)
-        outside = [file for file in own if not file.name.startswith(prefix)]
-        if len(outside) < len(own) and not any(f.name.lower().endswith(WORK) for f in outside):
-            unplaced += [f"{owner}/{file.name}: outside {prefix}" for file in outside]
-            own = [
-                replace(file, name=file.name.removeprefix(prefix))
-                for file in own
-                if file.name.startswith(prefix)
-            ]
-        if own:
-            deliveries.append(Delivery(safe_id(owner), plain_origin(owner), own))
-    return deliveries
-
-
-def _without_other_assignments(files: list[File], assignment: str) -> list[File]:
-    """Drop folders that nbgrader's exchange stamped, or that are named like `01_scores`."""
-    pattern = re.compile(rf"([^/]+/){TIMESTAMP}$|(?!{re.escape(assignment[:3])})(\d\d_\w+/)")
-    others = {m[1] or m[2] for file in files if (m := pattern.match(file.name))}
-    others.discard(assignment + "/")
-    return [file for file in files if file.name[: file.name.find("/") + 1] not in others]

@@ -1,151 +1,185 @@
-"""Fill the grades into the LMS's own gradebook."""
+"""Fills the grades into the LMS's own gradebook."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from hingelab.course.grading.export import Standing
-from hingelab.course.lms.sheet import MAX_SHEET_BYTES, NUMBER, Sheet, read_sheet
+from hingelab.course.grading.export import Standing, counted
+from hingelab.course.lms.columns import choices, decimal_mark, maximum_of
+from hingelab.course.lms.sheet import Column, NoRow, Person, Sheet
+from hingelab.course.lms.systems import source_of
+from hingelab.course.lms.tables import number
 from hingelab.errors import UserError
 
-_BOM = "\ufeff"
-_CANVAS_ID = re.compile(r"\s*\(\d+\)$")
+_EXCUSED = ("ex", "n/a", "exempt")
+_MATCH = "Name a student's row with --match STUDENT=LOGIN."
+
+
+@dataclass
+class Seating:
+    """Whose work is each row's."""
+
+    work: dict[Person, list[Standing]] = field(default_factory=lambda: defaultdict(list))
+    unmatched: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The students who have no row, by the reason."""
+    by_name_alone: list[str] = field(default_factory=list)
+
+    def notes(self) -> list[str]:
+        lines = [counted(why, students, every=True) for why, students in self.unmatched.items()]
+        return [*lines, _MATCH] if lines else []
 
 
 @dataclass(frozen=True)
 class Filled:
     data: bytes
     notes: list[str]
+    written: set[str]
+    """A receipt for each grade, by which a later export knows it for our own."""
 
 
-def fill_gradebook(
-    data: bytes,
-    assignment: str,
-    title: str,
-    standings: Sequence[Standing],
-    column: str | None = None,
+def seat(
+    sheet: Sheet, standings: Sequence[Standing], matches: Iterable[tuple[str, str]] = ()
+) -> Seating:
+    """`matches` are staff's own pairs of a student and a login, which are taken as they are."""
+    told = _told(sheet, standings, matches)
+    taken = {person for people in told.values() for person in people}
+    seating = Seating()
+    for standing in standings:
+        student, origin = standing.student, standing.origin
+        try:
+            people = told.get(student) or source_of(origin).people_of(origin, sheet)
+            if student not in told and taken.issuperset(people):
+                raise NoRow("Its row was given to other work with --match")
+        except NoRow as reason:
+            seating.unmatched[str(reason)].append(student)
+            continue
+        for person in people if student in told else set(people) - taken:
+            seating.work[person].append(standing)
+        if origin.lms == "brightspace" and student not in told:
+            seating.by_name_alone.append(student)
+    if not seating.work:
+        raise UserError(
+            "\n".join(["No submission fits a row of this gradebook.", *seating.notes()])
+        )
+    return seating
+
+
+def _told(
+    sheet: Sheet, standings: Sequence[Standing], matches: Iterable[tuple[str, str]]
+) -> dict[str, set[Person]]:
+    students = {standing.student for standing in standings}
+    told = defaultdict(set)
+    for student, login in matches:
+        people = sheet.with_login(login.removeprefix("#"))
+        if student not in students:
+            raise UserError(f"--match names {student}, who has no submission.")
+        if len(people) != 1:
+            raise UserError(f"--match names {login}, which is in {len(people)} rows, not in one.")
+        told[student].add(people[0])
+    return dict(told)
+
+
+def fill(
+    sheet: Sheet,
+    column: Column,
+    seating: Seating,
     automatic_only: bool = False,
+    own_grades: Container[str] | None = None,
 ) -> Filled:
-    """Return the same bytes but for the assignment's cells, and an account of every student."""
-    if len(data) > MAX_SHEET_BYTES:
-        raise UserError(f"The gradebook is larger than the limit of {MAX_SHEET_BYTES // 10**6} MB.")
-    text = data.decode(errors="surrogateescape")  # bytes of another code page pass through
-    sheet = read_sheet(text.removeprefix(_BOM))
-    target = _choose_column(sheet, assignment, title, column)
-    maximum, mark = _maximum(sheet, target)
+    """The same bytes but for the column's cells, and an account of every row.
+
+    For a column that was guessed, `own_grades` are the receipts of earlier exports. Any other
+    grade in it shows that the guess may be wrong.
+    """
+    maximum, mark = maximum_of(column), decimal_mark(sheet, column)
     cases: dict[str, list[str]] = defaultdict(list)
-    matches = _match(sheet, standings, cases)
-    filled = 0
-    for number, (user, row) in enumerate(sheet.students):
-        found = matches[number]
-        total = found[0].total(automatic_only) if found else None
-        who = found[0].student if found else user
-        if row[target].upper() in ("EX", "N/A"):
-            cases["Left as it was, excused or not assigned"].append(who)
-        elif not found:
-            cases["Left as it was, no submission"].append(who)
-        elif len(found) > 1:
-            cases["Left as it was, several submissions for one row"] += [s.student for s in found]
-        elif found[0].status != "graded":
-            cases[f"Left as it was, {found[0].status}"].append(who)
-        elif total is None:
-            cases["Left as it was, awaiting marking (or use --automatic-only)"].append(who)
-        elif not found[0].maximum(automatic_only):
-            cases["Left as it was, no points to earn"].append(who)
-        else:
-            grade = total / found[0].maximum(automatic_only) * maximum
-            if sheet.lms == "moodle" and round(grade, 2) > maximum:
-                grade = maximum
-                cases["Cut to the maximum, because Moodle skips a higher grade"].append(who)
-            value = f"{grade:.2f}".replace(".", mark)
-            if row[target] not in ("", value):
-                cases["An earlier grade was replaced"].append(who)
-            sheet.write(row, target, value)
-            filled += 1
+    grades: dict[Person, float] = {}
+    for person in sheet.people:
+        work = _latest(seating.work.get(person, []))
+        students = [standing.student for standing in work] or [person.id]
+        if obstacle := _obstacle(person, column, work, automatic_only):
+            cases[f"Left as it was, {obstacle}"] += students
+            continue
+        share = (work[0].total(automatic_only) or 0) / work[0].maximum(automatic_only)
+        grade = round(share * maximum, 2)
+        if grade > maximum and (sheet.lms == "moodle" or share <= 1):
+            grade = maximum
+            if share > 1:
+                cases["Cut to the maximum, because Moodle skips a higher grade"] += students
+        elif grade > maximum:
+            cases["Above the maximum, by extra credit"] += students
+        if _holds_grade(sheet, person, column) and number(person.row[column.number]) != grade:
+            cases["An earlier grade was replaced"] += students
+        grades[person] = grade
+    if own_grades is not None:
+        _refuse_others_grades(sheet, column, grades, own_grades)
+    for person, grade in grades.items():
+        sheet.table.write(person.row, column.number, f"{grade:.2f}".replace(".", mark))
+
     notes = [
-        f"Filled {filled} of {len(sheet.students)} rows of '{sheet.titles[target]}', with the"
+        f"Filled {len(grades)} of {len(sheet.people)} rows of '{column.title}', with the"
         f" {'automatic' if automatic_only else 'total'} points scaled to {maximum:g}."
     ]
-    for case, names in cases.items():
-        shown = names if case.startswith("Matched") or len(names) <= 20 else [*names[:20], "..."]
-        notes.append(f"{case}: {len(names)} ({', '.join(shown)})")
-    text = _BOM * text.startswith(_BOM) + "".join(row.text for row in sheet.rows)
-    return Filled(text.encode(errors="surrogateescape"), notes)
+    if seating.unmatched or any(person not in grades for person in seating.work):
+        notes.append("This export is partial: some submissions have no grade in it.")
+    notes += [counted(case, students) for case, students in cases.items()]
+    if seating.by_name_alone:
+        case = "Matched by name, since Brightspace's download has no id that its export has"
+        notes.append(counted(case, seating.by_name_alone))
+    written = {_receipt(column, person, grade) for person, grade in grades.items()}
+    return Filled(sheet.table.encode(), notes + seating.notes(), written)
 
 
-def _words(text: str) -> str:
-    """`HW2: SVM (1234)` gives ` hw 2 svm `, so that `in` finds whole words."""
-    words = re.findall(r"\d+|[^\W\d_]+", _CANVAS_ID.sub("", text).casefold())
-    return f" {' '.join(words)} "
+def _latest(work: list[Standing]) -> list[Standing]:
+    """A Canvas group's later upload may come under another member's id."""
+    names = {each.origin.name for each in work}
+    if len(names) == 1 and all(each.origin.lms == "canvas" for each in work):
+        return [max(work, key=lambda each: each.origin.attempt)]
+    return work
 
 
-def _choose_column(sheet: Sheet, assignment: str, title: str, column: str | None) -> int:
-    titles = {number: sheet.titles[number] for number in sheet.maxima}
-    if column is not None:
-        wanted = column.strip().casefold()
-        found = [n for n, text in titles.items() if text.casefold() == wanted] or [
-            n for n, text in titles.items() if _CANVAS_ID.sub("", text).casefold() == wanted
-        ]
-    elif sheet.lms == "moodle":  # a worksheet belongs to one assignment
-        found = list(titles)
-    else:
-        topics = {_words(re.sub(r"^\W*\d+", "", name)) for name in (assignment, title)}
-        found = [n for n, text in titles.items() if _words(assignment) in _words(text)] or [
-            n for n, text in titles.items() if any(t.strip() and t in _words(text) for t in topics)
-        ]
-    if len(found) != 1:
-        candidates = "".join(f'\n  --column "{titles[number]}"' for number in found or titles)
+def _obstacle(person: Person, column: Column, work: list[Standing], automatic_only: bool) -> str:
+    if person.row[column.number].casefold() in _EXCUSED:
+        return "excused or not assigned"
+    if not work:
+        return "no submission"
+    if person.locked:
+        return "its grade cannot be changed in the LMS"
+    if len(work) > 1:
+        return "several submissions for one row (choose with --match)"
+    if work[0].status != "graded":
+        return work[0].status
+    if work[0].total(automatic_only) is None:
+        return "awaiting marking (or use --automatic-only)"
+    return "" if work[0].maximum(automatic_only) else "no points to earn"
+
+
+def _holds_grade(sheet: Sheet, person: Person, column: Column) -> bool:
+    cell = person.row[column.number]
+    if sheet.lms == "blackboard":  # which writes "Needs Grading" and the like
+        return bool(re.search(r"\d", cell))
+    return cell.casefold() not in ("", "-", *_EXCUSED)
+
+
+def _refuse_others_grades(
+    sheet: Sheet, column: Column, grades: Mapping[Person, float], own_grades: Container[str]
+) -> None:
+    others = 0
+    for person in sheet.people:
+        if _holds_grade(sheet, person, column):
+            # Blackboard shows a grade with a newer attempt as `Needs Grading(7.50)`.
+            held = number(re.sub(r"^\D*\(|\)$", "", person.row[column.number]))
+            if held is None or (
+                held != grades.get(person) and _receipt(column, person, held) not in own_grades
+            ):
+                others += 1
+    if others:
         raise UserError(
-            f"{'Several columns match' if found else 'No column that takes grades matches'}"
-            f" '{column or assignment}'."
-            + (
-                f" Choose one:{candidates}"
-                if titles
-                else " Create the assignment in the LMS first."
-            )
+            f"'{column.title}' looks like this assignment's column, but holds {others} grade(s) "
+            f"that hingelab did not export, so nothing was written.{choices(sheet.columns)}"
         )
-    return found[0]
 
 
-def _maximum(sheet: Sheet, column: int) -> tuple[float, str]:
-    """The column's maximum, and the file's decimal mark."""
-    text = sheet.maxima[column]
-    where = f"The maximum of '{sheet.titles[column]}' is {text!r}"
-    if not NUMBER.fullmatch(text) or not text.strip("0.,"):
-        raise UserError(f"{where}. Give the assignment its points in the LMS, and export again.")
-    if re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", text):
-        raise UserError(f"{where}, which reads two ways. Write it with two decimals.")
-    if parts := re.fullmatch(r"(.+)([.,])(\d+)", text):
-        return float(re.sub(r"\D", "", parts[1]) + "." + parts[3]), parts[2]
-    # A spreadsheet saves 20,00 as 20, so the mark may show only in the other numbers.
-    cells = (cell.strip() for row in sheet.rows for cell in row.cells)
-    marks = (m[1] for cell in cells if (m := re.fullmatch(r"\d+([.,])\d\d?", cell)))
-    return float(re.sub(r"\D", "", text)), next(marks, ".")
-
-
-def _match(
-    sheet: Sheet, standings: Sequence[Standing], cases: dict[str, list[str]]
-) -> dict[int, list[Standing]]:
-    """The standings that belong to each row: by the LMS's id, else by login, number or address."""
-    rows: dict[tuple[str, str], set[int]] = defaultdict(set)
-    for number, (user, row) in enumerate(sheet.students):
-        rows[sheet.lms, user].add(number)
-        for cell in filter(None, (row.identity(column) for column in sheet.identities)):
-            rows["", cell].add(number)
-            rows["mailbox", cell.partition("@")[0]].add(number)
-    matches: dict[int, list[Standing]] = defaultdict(list)
-    for standing in standings:
-        origin = standing.origin
-        if origin.lms in ("canvas", "moodle"):
-            found = rows[origin.lms, origin.lms_id]
-        else:
-            login = (origin.lms_id or standing.student).casefold()
-            found = rows["", login] or rows["mailbox", login]
-        if len(found) == 1:
-            matches[min(found)].append(standing)
-        elif origin.lms == "canvas" and origin.lms_id.startswith("anon_"):
-            cases["Anonymous; grade a download made once names are shown"].append(standing.student)
-        else:
-            cases["Matched several rows" if found else "Matched no row"].append(standing.student)
-    return matches
+def _receipt(column: Column, person: Person, grade: float) -> str:
+    return f"{column.title} {person.id} {grade:.2f}"

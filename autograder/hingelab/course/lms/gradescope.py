@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from hingelab.course.authoring.handout import write_zip_without_solutions
+from hingelab.course.authoring.handout import released_files, write_zip_without_solutions
 from hingelab.course.authoring.wheel import wheel
 from hingelab.course.grading.grading_key import grading_key
+from hingelab.course.grading.self_check import prove_grader
 from hingelab.course.layout import Course
 
 # A virtual environment, because Gradescope's own harness needs the system's Python as it is.
@@ -26,14 +27,16 @@ exec /opt/hingelab/bin/python -I -m hingelab.course.lms.gradescope_run "$(dirnam
 
 
 def write_autograder(course: Course, assignment_id: str) -> Path:
-    course.assignment(assignment_id)
+    assignment = course.assignment(assignment_id)
     with course.locked():
+        prove_grader(course, assignment)
         key = grading_key(course, assignment_id)
-    files = wheel(course, [assignment_id]) | {
+    files = wheel(course, []) | {
         "setup.sh": SETUP.encode(),
         "run_autograder": RUN.encode(),
         f"{assignment_id}.key": key,
-        "exercises.py": course.released(assignment_id).with_name("exercises.py").read_bytes(),
-        f"{assignment_id}.ipynb": course.released(assignment_id).read_bytes(),
     }
+    # In a folder of their own, because student code may be given what lies beside the notebook.
+    for name, content in released_files(course, assignment_id).items():
+        files[f"{assignment_id}/{name}"] = content
     return write_zip_without_solutions(course, f"{assignment_id}-gradescope.zip", files)

@@ -14,7 +14,7 @@ from nbgrader.plugins import ExportPlugin
 
 from hingelab.course.files import write_atomically
 from hingelab.course.grading.export import Standing
-from hingelab.course.grading.export import _as_text as as_text
+from hingelab.course.grading.export import as_text as as_text
 from hingelab.course.grading.totals import read_standings
 from hingelab.course.layout import Course
 from hingelab.course.nbgrader.commands import course_folders

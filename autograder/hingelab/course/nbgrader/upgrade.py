@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from hingelab.course.grading.grading_key import scoring_digest
 from hingelab.course.grading.records import Record
-from hingelab.course.grading.store import Submission, collect
+from hingelab.course.grading.store import Submission, stored
 from hingelab.course.layout import Course
 from hingelab.course.nbgrader.database import Database
 from hingelab.notebooks.assignment import Assignment
@@ -20,9 +20,7 @@ def upgrade(db: Database, course: Course, assignment: Assignment) -> None:
     old_records = db.execute(OLD_RECORDS, [assignment.id]).fetchall()
     if not old_records:
         return
-    submissions = {
-        each.student: each for each in collect(course.root, assignment.id, None).submissions
-    }
+    submissions = {each.student: each for each in stored(course.root, assignment.id)}
     key_names = [key.name for key in (course.state / "keys" / assignment.id).glob("*")]
     checks = scoring_digest(course, assignment)
     with db:
