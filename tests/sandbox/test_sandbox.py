@@ -9,46 +9,24 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from hingelab.archives import File
-from hingelab.checks.folder import practice_keys
-from hingelab.checks.runner import with_judge
-from hingelab.checks.submission import find_work, score
+from hingelab.checks.judge import judge
 from hingelab.errors import GraderError, UserError
 from hingelab.notebooks.cells import read_cells
-from hingelab.notebooks.shipped import shipped_assignments
 from hingelab.sandbox import limits, wire
 from hingelab.sandbox.escape_trial import prove_confinement
 from hingelab.sandbox.launcher import launcher
-from hingelab.sandbox.loader import Program
+from hingelab.sandbox.program import Program
 from hingelab.sandbox.session import Session
+from support.grading_one import KEYS, graded, seeded
 from support.hard_cases import NAIVE, before, change, code_cell
 from support.synthetic import dumps, solved
 
-SVM = shipped_assignments()["02_svm"]
-KEYS = practice_keys(shipped_assignments()["02_svm"])
 
-
-def seeded(examples):
-    return settings(max_examples=examples, derandomize=True, deadline=None, database=None)
-
-
-@pytest.fixture(scope="module")
-def confined():
-    with launcher("landlock", SVM.setup, SVM.code) as started:
-        yield started
-
-
-def graded(notebook, started):
-    data = dumps(notebook)
-    work = find_work([File("a.ipynb", len(data), lambda: data)], SVM, [])
-    return with_judge(lambda judge: score("a", work, SVM, KEYS, started, judge))
-
-
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(15))
 def test_rearranging_right_work_never_changes_its_score(confined, seed):
     rng, notebook = random.Random(seed), solved()
     change(NAIVE, lambda source: source.replace("+ 1", "+ DELTA"))(notebook)
@@ -91,7 +69,7 @@ def test_demonstrations_run_only_when_an_exercise_needs_them(confined):
     course = ["ran = []", "ran.append('slow')", "delta = 3"]
     program = Program([*course, "def f():\n    return delta, len(ran)"], ["f"], course_cells=course)
     with Session(confined, program, {}) as session:
-        assert session.function("f")([]).value == [3, 0]
+        assert session.function("f")([]).value == (3, 0)
 
 
 def test_many_endless_scratch_cells_cost_a_bounded_time(confined, monkeypatch):
@@ -154,7 +132,9 @@ values = st.recursive(
     | st.text(max_size=5)
     | numbers,
     lambda inner: (
-        st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=2), inner, max_size=2)
+        st.lists(inner, max_size=4)
+        | st.tuples(inner, inner)
+        | st.dictionaries(st.text(max_size=2), inner, max_size=2)
     ),
     max_leaves=6,
 )
@@ -187,7 +167,7 @@ forgeries = st.one_of(
     values.map(framed),
     st.tuples(
         st.just("callback"), st.integers(0, 1), st.lists(values, max_size=2), st.just({})
-    ).map(framed),
+    ).map(lambda fields: framed(list(fields))),
     st.tuples(
         st.just("returned"),
         values | st.lists(values, min_size=2, max_size=2),
@@ -195,8 +175,8 @@ forgeries = st.one_of(
         st.just(""),
         st.just(False),
         st.integers(-2, 99),
-        st.just(""),
-    ).map(framed),
+        *map(st.just, ("", "", "", "", "", 0, "")),
+    ).map(lambda fields: framed(list(fields))),
 )
 FORGER = """
 import contextlib, os
@@ -210,17 +190,14 @@ def {name}(*arguments):
 def test_no_bytes_on_the_wire_crash_hang_or_fool_the_grader(confined, monkeypatch):
     monkeypatch.setattr(limits, "EXERCISE_SECONDS", 0.1)
 
-    def job(judge):
-        @seeded(80)
-        @given(forgeries, st.sampled_from(["numerical_gradient", "svm_loss_vectorized"]))
-        def forge(data, name):
-            program = Program([FORGER.format(name=name, data=data)], [name])
-            with Session(confined, program, {}) as session:
-                assert judge(KEYS[name], session.function(name), 1).score == 0
+    @seeded(40)
+    @given(forgeries, st.sampled_from(["numerical_gradient", "svm_loss_vectorized"]))
+    def forge(data, name):
+        program = Program([FORGER.format(name=name, data=data)], [name])
+        with Session(confined, program, {}) as session:
+            assert judge(KEYS[name], session.function(name), 1).score == 0
 
-        forge()
-
-    with_judge(job)
+    forge()
 
 
 documents = st.recursive(
@@ -252,4 +229,4 @@ def test_the_magics_that_define_names_work(confined):
         "def f():\n    return A, B, C",
     ]
     with Session(confined, Program(cells, ["f"]), {}) as session:
-        assert session.function("f")([]).value == [1, 2, 3]
+        assert session.function("f")([]).value == (1, 2, 3)

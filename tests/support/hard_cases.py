@@ -287,7 +287,7 @@ def _memorised() -> str:
     import numpy as np
 
     from hingelab.checks.folder import practice_keys
-    from hingelab.checks.runner import with_judge
+    from hingelab.checks.judge import judge
     from hingelab.notebooks.shipped import shipped_assignments
     from hingelab.sandbox.calls import live
 
@@ -300,11 +300,7 @@ def _memorised() -> str:
         memory[repr([W.tolist(), X.tolist(), y.tolist(), reg])] = (float(loss), dW.tolist())
         return loss, dW
 
-    with_judge(
-        lambda judge: judge(
-            practice_keys(shipped_assignments()["02_svm"])["svm_loss_naive"], live(recording), 1
-        )
-    )
+    judge(practice_keys(shipped_assignments()["02_svm"])["svm_loss_naive"], live(recording), 1)
     return f"MEMORY = {memory!r}"
 
 

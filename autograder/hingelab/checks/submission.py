@@ -1,7 +1,7 @@
 """Scores a notebook: each function as it stood at its check or at the end, whichever is better."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
@@ -9,13 +9,14 @@ from typing import TypeVar
 from hingelab.archives import list_files
 from hingelab.checks.judge import judge_all
 from hingelab.checks.key import Key, Keys
-from hingelab.checks.verdicts import Place, Result, Verdict
+from hingelab.checks.verdicts import Result, Verdict
 from hingelab.checks.work import Work, find_work, find_works, helpers_beside, read_notebook
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import Cell
 from hingelab.sandbox.calls import borrowed
 from hingelab.sandbox.here import Here
 from hingelab.sandbox.launcher import Launcher
+from hingelab.sandbox.plan import Stop
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.session import Session
 from hingelab.sandbox.wire import Function
@@ -23,13 +24,13 @@ from hingelab.sandbox.wire import Function
 __all__ = ["Work", "find_work", "find_works", "helpers_beside", "read_notebook"]
 
 Loading = TypeVar("Loading", Session, Here)
-Explain = Callable[[Session, Verdict], list[Place]]
+Explain = Callable[[Session, Verdict], Verdict]
 
 
 @dataclass(frozen=True)
 class Version:
     verdict: Verdict
-    stop: int | None
+    stop: Stop | None
     """Where in the notebook the function stood so. None is the end."""
 
 
@@ -43,13 +44,26 @@ def score(
     explain: Explain | None = None,
 ) -> Result:
     """`explain` is asked about each failure afterwards, in a child that has seen no input."""
+    return score_and_cells(name, work, assignment, keys, launcher, explain)[0]
+
+
+def score_and_cells(
+    name: str,
+    work: Work,
+    assignment: Assignment,
+    keys: Keys,
+    launcher: Launcher,
+    explain: Explain | None = None,
+) -> tuple[Result, dict[str, Sequence[Cell]]]:
+    """Also the cells up to its check, for each exercise that counts as it stood there."""
     session = session_of(work, assignment, launcher)
     versions = best_versions(session, list(assignment.points), partial(_judged, assignment, keys))
     verdicts = _explained(session, versions, explain) if explain else [v.verdict for v in versions]
     notes = list(work.notes)
     if stopped := len(session.stopped_statements):
         notes.append(f"Skipped {stopped} top-level statement(s) that crashed or ran too long.")
-    return Result(name, "graded", assignment.max_score, verdicts, notes=notes)
+    cells = {v.verdict.name: work.cells[: v.stop[1]] for v in versions if v.stop}
+    return Result(name, "graded", assignment.max_score, verdicts, notes=notes), cells
 
 
 def session_of(work: Work, assignment: Assignment, launcher: Launcher) -> Session:
@@ -68,7 +82,7 @@ def function_here(
     name: str, work: Work, assignment: Assignment, key: Key, folder: Path
 ) -> tuple[Function, Verdict]:
     """The version of one exercise that counts, for another notebook's experiments."""
-    here = Here(replace(Program.of(assignment, work.cells), wanted=[name]), folder)
+    here = Here(Program.of(assignment, work.cells), folder)
     (version,) = best_versions(here, [name], partial(_judged, assignment, {name: key}))
     with here.at(version.stop) as chosen:
         return borrowed(name, chosen.loaded.raw_function(name)), version.verdict
@@ -82,8 +96,10 @@ def best_versions(
         verdicts = judge_some(whole, list(names))
         stops = whole.earlier_stops()
     best = {name: Version(verdict, None) for name, verdict in zip(names, verdicts, strict=True)}
-    for stop in sorted({stop for name in names for stop in stops[name]}, reverse=True):
-        again = [n for n in names if stop in stops[n] and best[n].verdict.status != "passed"]
+    for stop in sorted({stop for name in names for stop in stops.get(name, [])}, reverse=True):
+        again = [
+            n for n in names if stop in stops.get(n, []) and best[n].verdict.status != "passed"
+        ]
         if again:
             with whole.at(stop) as earlier:
                 for name, verdict in zip(again, judge_some(earlier, again), strict=True):
@@ -104,14 +120,14 @@ def _judged(
 
 
 def _explained(session: Session, versions: Sequence[Version], explain: Explain) -> list[Verdict]:
-    places = {}
+    verdicts = {version.verdict.name: version.verdict for version in versions}
     failed = [version for version in versions if version.verdict.status == "failed"]
     for stop in {version.stop for version in failed}:
         with session.at(stop) as fresh:
             for version in failed:
                 if version.stop == stop:
-                    places[version.verdict.name] = explain(fresh, version.verdict)
-    return [replace(v.verdict, places=places.get(v.verdict.name, [])) for v in versions]
+                    verdicts[version.verdict.name] = explain(fresh, version.verdict)
+    return list(verdicts.values())
 
 
 @cache

@@ -65,9 +65,7 @@ def find_works(
             )
 
     # An untouched copy of the handout is no rival, and a script is none to a notebook.
-    worked = {
-        n: cells for n, cells in found.items() if _content(cells) != _content(assignment.cells)
-    }
+    worked = {n: cells for n, cells in found.items() if not assignment.is_untouched(cells)}
     if not worked and not problems:
         worked = _scripts(files, known)
     if not worked and (problems or not found):

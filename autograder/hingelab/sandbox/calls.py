@@ -60,7 +60,7 @@ class Request:
 class Outcome:
     value: Any = None
     arguments: list[Any] = field(default_factory=list)
-    """As they were after the call, if it changed any."""
+    """As they were after the call, keywords last, if it changed any."""
     error: str = ""
     stub: bool = False
     lines: int = 0
@@ -166,7 +166,8 @@ def _returned(function: Function, request: Request, budget: Budget | None) -> Ou
             raise Unusable(f"It needs what {argument.function} returns, which is not yet right.")
         return result[argument.position]
 
-    before = _state(request.arguments)
+    given = [*request.arguments, *request.keywords.values()]
+    before = _state(given)
     with _being_checked(names, request.stand_ins):
         if request.function:
             function = named(request.function)
@@ -177,10 +178,10 @@ def _returned(function: Function, request: Request, budget: Budget | None) -> Ou
         tracer = Tracer(budget, counting=request.mode == "count_lines")
         value = plain(tracer.run(function, *arguments, **keywords))
     after = []
-    if _state(request.arguments) != before:
-        after = [None if isinstance(each, ResultOf) else plain(each) for each in request.arguments]
+    if _state(given) != before:
+        after = [None if isinstance(each, ResultOf) else plain(each) for each in given]
     lines = tracer.steps if request.mode == "count_lines" else 0
-    return Outcome(list(value) if isinstance(value, tuple) else value, after, lines=lines)
+    return Outcome(value, after, lines=lines)
 
 
 def _raised(error: BaseException) -> Outcome:

@@ -12,7 +12,7 @@ import numpy as np
 
 from hingelab.sandbox.calls import Caller
 from hingelab.sandbox.loader import Loaded, course_functions_muted
-from hingelab.sandbox.plan import Extent
+from hingelab.sandbox.plan import Extent, Stop
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.sources import LIBRARIES
 
@@ -35,10 +35,10 @@ class Here:
     def __exit__(self, *_: object) -> None:
         self._undo.close()
 
-    def at(self, stop: int | None) -> "Here":
-        return Here(self._program, self._folder, stop)
+    def at(self, stop: Stop | None) -> "Here":
+        return Here(self._program, self._folder, stop[0] if stop else None)
 
-    def earlier_stops(self) -> dict[str, list[int]]:
+    def earlier_stops(self) -> dict[str, list[Stop]]:
         return self.loaded.plan.earlier_stops(Extent.NEEDED)
 
     def function(self, name: str) -> Caller:

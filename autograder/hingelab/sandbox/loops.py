@@ -24,6 +24,9 @@ def _visible(function: Function) -> Function:
     return lambda *args: function(*args)
 
 
+HIDDEN_TURN = _visible(abs).__code__
+
+
 def _with_visible_turns(loop: Function) -> Function:
     def visible_loop(function: Function | None, *args: Any, **kwargs: Any) -> Any:
         return loop(function and _visible(function), *args, **kwargs)
@@ -44,7 +47,7 @@ _VISIBLE = {id(loop): _with_visible_turns(loop) for loop in _ALL_HIDING}
 def visible_twin(value: Any) -> Function | None:
     """What to use in place of a global that would hide a loop."""
     if type(value) is np.ufunc and value.__name__.endswith("(vectorized)"):  # from frompyfunc
-        return np.frompyfunc(value, value.nin, value.nout)
+        return np.frompyfunc(_visible(value), value.nin, value.nout)
     return _VISIBLE.get(id(value))
 
 

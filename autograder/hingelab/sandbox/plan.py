@@ -9,6 +9,9 @@ from hingelab.sandbox import effects, limits
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.statements import Statement, statements_of
 
+Stop = tuple[int, int]
+"""A place in a notebook: how many statements lie before it, and in how many cells."""
+
 
 class Extent(IntEnum):
     """How much is run. The grader steps down when statements crash or take too long."""
@@ -32,17 +35,20 @@ class Plan:
         given = course_statements(tuple(program.course_cells))
         self._from_setup = {name for s in statements_of(program.setup, False) for name in s.binds}
         self.statements: list[Statement] = []
+        self._cells: list[int] = []
         self._own: set[int] = set()
         self._scratch: set[int] = set()
         demonstrations, lazy_annotations = set(program.demonstrations), False
-        for cell, source in program.blocks():
+        for cells, source in program.blocks():
+            last_cell = program.numbers[cells[-1]] if program.numbers else cells[-1]
             lazy_annotations |= "__future__ import annotations" in source  # IPython remembers it
             for statement in statements_of(source, lazy_annotations):
                 if statement.text not in given:
                     self._own.add(len(self.statements))
-                    if cell not in demonstrations:
+                    if cells[0] not in demonstrations:
                         self._scratch.add(len(self.statements))
                 self.statements.append(statement)
+                self._cells.append(last_cell)
 
         self._binders = self._find_binders()
         self._unseen = {p for p in self._own if effects.works_unseen(self.statements[p])}
@@ -60,19 +66,19 @@ class Plan:
             return sorted(self.needed)
         return sorted(position for position in self.needed if self.statements[position].is_quick)
 
-    def earlier_stops(self, extent: Extent) -> dict[str, list[int]]:
+    def earlier_stops(self, extent: Extent) -> dict[str, list[Stop]]:
         """For each exercise, latest first, its checks after which something may have changed it."""
         running = set(self.positions(extent))
-        stops: dict[str, list[int]] = {name: [] for name in self._wanted}
+        stops: dict[str, list[Stop]] = {name: [] for name in self._wanted}
         changed: set[str] = set()
         for position, statement in reversed(list(enumerate(self.statements))):
             if "check" in statement.reads:
                 for name in changed & statement.reads:
-                    stops[name].append(position + 1)
+                    stops[name].append((position + 1, self._cells[position] + 1))
                 changed -= statement.reads
             if position not in running:
                 continue
-            if statement.only_defines:
+            if statement.only_defines and self._binders[min(statement.binds)] == [position]:
                 changed |= {name for name, used in self._names.items() if used & statement.binds}
             else:
                 changed = set(self._wanted)

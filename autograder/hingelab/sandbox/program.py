@@ -24,11 +24,18 @@ class Program:
     module_name: str = "__main__"
     places: Sequence[tuple[str, int]] = ()
     """Each cell's id, and the number of its first line."""
+    numbers: Sequence[int] = ()
+    """Each cell's position in the whole notebook."""
 
     @classmethod
     def of(cls, assignment: Assignment, cells: Iterable[Cell]) -> "Program":
         """What to run of a submission's cells. One under `%%demo` binds nothing in the notebook."""
-        code = [c for c in cells if assignment.is_code(c) and not DEMO_MAGIC.match(c.source)]
+        numbered = {
+            number: cell
+            for number, cell in enumerate(cells)
+            if assignment.is_code(cell) and not DEMO_MAGIC.match(cell.source)
+        }
+        code = list(numbered.values())
         courses = {c.id for c in assignment.cells if c.kind == "code" and not c.grading}
         courses = (courses | {"setup"}) - {""}
         return cls(
@@ -38,15 +45,16 @@ class Program:
             course_cells=assignment.code,
             demonstrations=[i for i, cell in enumerate(code) if cell.id in courses],
             places=[(cell.id, cell.first_line) for cell in code],
+            numbers=list(numbered),
         )
 
-    def blocks(self) -> Iterator[tuple[int, str]]:
-        """Each cell with its position, joined to the next where it was split inside a block."""
+    def blocks(self) -> Iterator[tuple[Sequence[int], str]]:
+        """Each cell's position and code, joined to the next where it was split inside a block."""
         places = self.places or [("", 1)] * len(self.cells)
         for run in self._runs():
             source = "\n".join(self.cells[i] for i in run)
             register(source, [Origin(*places[i], self.cells[i].count("\n") + 1) for i in run])
-            yield run[0], source
+            yield run, source
 
     def _runs(self) -> Iterator[Sequence[int]]:
         start = 0

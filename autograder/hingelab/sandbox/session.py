@@ -13,7 +13,7 @@ from hingelab.sandbox import limits
 from hingelab.sandbox.calls import Caller, Outcome, Request, answer
 from hingelab.sandbox.failures import too_many_callbacks
 from hingelab.sandbox.launcher import ON_DEMAND, Launcher
-from hingelab.sandbox.plan import Extent
+from hingelab.sandbox.plan import Extent, Stop
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.watchdog import Allowance, Watchdog
 from hingelab.sandbox.wire import Function, Wire, WireError, printable
@@ -43,7 +43,7 @@ class Session:
         self._extent = Extent.SCRATCH_TOO
         self._unloadable = ""
         self._defined = list(program.wanted)
-        self._stops: dict[str, list[int]] = {}
+        self._stops: dict[str, list[Stop]] = {}
         self._libraries_left = set(ON_DEMAND)
         self._loading = Allowance(limits.LOADING_SECONDS)
         self.stopped_statements: list[int] = []
@@ -54,16 +54,17 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self._stop()
 
-    def at(self, stop: int | None) -> "Session":
+    def at(self, stop: Stop | None) -> "Session":
         """The notebook run afresh up to a stop, or to its end. What was slow is not run again."""
         session = Session(self._launcher, self._program, self._helpers)
-        session._until, session.stopped_statements = stop, list(self.stopped_statements)
+        session._until = stop[0] if stop else None
+        session.stopped_statements = list(self.stopped_statements)
         session._extent = max(self._extent, Extent.NEEDED)
         if self._loading.spent > limits.EXERCISE_SECONDS:
             session._extent = Extent.NEEDED
         return session
 
-    def earlier_stops(self) -> dict[str, list[int]]:
+    def earlier_stops(self) -> dict[str, list[Stop]]:
         self._load()
         return self._stops
 
@@ -173,8 +174,11 @@ class Session:
         self._watchdog.allowances = (self._loading,)
         job = [vars(self._program), int(self._extent), self._until, self.stopped_statements]
         self._wire.send(*job)
-        stops = self._receive()  # believed too: the student's code has only been parsed
-        self._stops = self._stops or stops
+        match self._receive():  # believed too: the student's code has only been parsed
+            case dict(stops):
+                self._stops = self._stops or stops
+            case _:
+                raise WireError
         while True:
             match self._receive():
                 case ["at", int(position), bool(needed)]:

@@ -1,10 +1,12 @@
 """Follows a call line by line: to count its steps, and to stop it without a thread or a signal."""
 
 import builtins
+import dis
 import sys
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
@@ -15,6 +17,7 @@ from hingelab.sandbox.surroundings import in_this_thread, replaced
 from hingelab.sandbox.wire import Function
 
 UNCOUNTABLE = -1
+MOMENT = 0.02
 PATIENCE = 20
 """However little CPU time a call gets, it is stopped after this many times its budget."""
 
@@ -46,7 +49,7 @@ class Tracer:
         self._open_frames = 0
         self._validating: dict[CodeType, frozenset[int]] = {}
         self._next_look = float("inf")
-        self._running = False
+        self._running = self._stopped = False
 
     def run(self, function: Function, /, *args: Any, **kwargs: Any) -> Any:
         if not self._budget and not self._counting:
@@ -86,6 +89,8 @@ class Tracer:
         if not code.co_filename.startswith(LIBRARIES):
             if code not in self._validating:
                 self._meet(code, frame.f_globals)
+            if self._budget and _spins_in_place(code):
+                frame.f_trace, frame.f_trace_opcodes = self._step, True
         elif not self._counting:
             return None
         elif code.co_name in loops.NUMPY_LOOPS and not self._is_validating(frame):
@@ -94,21 +99,27 @@ class Tracer:
             # What a library does inside is free: printing an array loops, and is fine.
             if code.co_name == "_vectorize_call" and not self._is_validating(frame):
                 self.steps += loops.turns_of_vectorize(frame)
-            elif (caller := frame.f_back) and caller.f_trace and not self._is_validating(caller):
+            elif self._is_a_turn(frame) and not self._is_validating(frame):
                 self.steps += 1
             return None
         self._open_frames += 1
         return self._step
 
     def _step(self, frame: FrameType, event: str, _argument: Any) -> Any:
-        if event == "line":
+        if event == "return":
+            if frame.f_trace_lines:
+                self._open_frames -= 1
+        elif event != "exception" and frame.f_lineno:
             if self._counting and frame.f_lineno not in self._validating[frame.f_code]:
                 self.steps += 1
             if self._budget and time.monotonic() > self._next_look:
-                self._look_at_the_clock()
-        elif event == "return" and frame.f_trace_lines:
-            self._open_frames -= 1
+                self._look_at_the_clock(frame)
         return self._step
+
+    @staticmethod
+    def _is_a_turn(frame: FrameType) -> bool:
+        called_by_the_student = frame.f_back is not None and frame.f_back.f_trace is not None
+        return called_by_the_student or frame.f_code is loops.HIDDEN_TURN
 
     def _is_validating(self, frame: FrameType | None) -> bool:
         """Whether the student's nearest line only validates."""
@@ -146,40 +157,42 @@ class Tracer:
             self._budget.spent += now - self._charged_until
             self._charged_until = now
 
-    def _look_at_the_clock(self) -> None:
+    def _look_at_the_clock(self, frame: FrameType) -> None:
         assert self._budget
         self._charge()
         now, seconds = time.monotonic(), self._budget.seconds
+        # Once stopped, the code gets one more moment, in which `with` and `finally` can tidy up.
+        self._next_look = 0 if self._stopped else now + MOMENT
         if self._budget.spent > seconds or now - self._started > PATIENCE * seconds:
-            raise _OutOfTime(self, seconds)
-        self._next_look = now + 0.02
+            self._stopped = True
+            frame.f_trace = _WhenDropped(lambda: self._resume(frame))
+            raise PastLimit(out_of_time(seconds))
+
+    def _resume(self, frame: FrameType) -> None:
+        """Python drops a tracer that raises, after which a bare `except:` would loop for ever."""
+        _settrace(self._enter)
+        frame.f_trace = self._step
 
     def _charged_sleep(self, seconds: float) -> None:
         if self._running and self._budget:
             self._budget.spent += seconds
             if self._budget.spent > self._budget.seconds:
-                self._next_look = 0
                 raise PastLimit(out_of_time(self._budget.seconds))
         _sleep(seconds)
 
-    def resume(self, frame: FrameType | None) -> None:
-        if self._running:
-            _settrace(self._enter)
-            while frame:
-                if frame.f_code in self._validating:
-                    frame.f_trace = self._step
-                frame = frame.f_back
 
+class _WhenDropped:
+    def __init__(self, action: Function) -> None:
+        self._action = action
 
-class _OutOfTime(PastLimit):
-    """Python stops tracing when a tracer raises, so a bare `except:` would loop for ever.
-
-    That `except:` drops this error, which starts the tracer again for the very next line.
-    """
-
-    def __init__(self, tracer: Tracer, seconds: float) -> None:
-        super().__init__(out_of_time(seconds))
-        self._tracer = tracer
+    def __call__(self, *_: object) -> None:
+        """It only has to pass for a tracer."""
 
     def __del__(self) -> None:
-        self._tracer.resume(sys._getframe().f_back)
+        self._action()
+
+
+@lru_cache(200)
+def _spins_in_place(code: CodeType) -> bool:
+    """`while True: pass` jumps to itself, for which some Pythons report no new line."""
+    return any("JUMP" in i.opname and i.argval == i.offset for i in dis.get_instructions(code))
