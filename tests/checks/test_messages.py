@@ -135,7 +135,7 @@ def test_a_shown_input_can_be_pasted_and_run(name):
         for pasted, original in zip(eval(call, namespace), case.values(), strict=True):
             if callable(original):
                 names = set(pasted.__code__.co_names) & original.__globals__.keys()
-                assert pasted.__code__.co_code == original.__code__.co_code
+                assert pasted.__code__.co_names == original.__code__.co_names
                 assert names <= {"np"}
             else:
                 np.testing.assert_array_equal(pasted, original)

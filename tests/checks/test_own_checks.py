@@ -118,7 +118,7 @@ def test_marked_cases_are_left_out_and_the_others_decide(tmp_path):
         ("@pytest.mark.parametrize('y', [1])\ndef extra(x): pass", "cannot collect"),
         ("def extra(fn): pass", "a fixture `fn`, which does not exist"),
         ("def extra(function): assert function(1) == 2", "or the extra check is at fault"),
-        ("def extra(function): return function(1) == 2", "returns a value"),
+        ("def extra(function): return function(1) == 2", "should return None"),
         ("def extra(function): yield", "cannot collect"),
         ("def extra(function): function({1})", "type set"),
     ],

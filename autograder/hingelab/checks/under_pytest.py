@@ -1,9 +1,9 @@
 """Runs an instructor's own checks in a pytest session, so that they behave as pytest's tests do."""
 
-import builtins
 import inspect
 import io
 import os
+import re
 from collections.abc import Generator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -11,14 +11,12 @@ from textwrap import indent
 from types import ModuleType
 from typing import Any
 
-import numpy as np
 import pytest
 
 from hingelab.checks.attempt import Attempt, BrokenCheck, Failed
 from hingelab.checks.exercise import Check
-from hingelab.checks.responses import Finding, argument_for
-from hingelab.errors import GraderError
-from hingelab.sandbox.calls import Outcome, Request
+from hingelab.checks.function_fixture import StudentFunction
+from hingelab.checks.responses import Finding
 from hingelab.sandbox.wire import printable
 
 UNUSED_PLUGINS = (
@@ -26,6 +24,8 @@ UNUSED_PLUGINS = (
     *("stepwise", "threadexception", "unittest", "unraisableexception"),
 )
 ENVIRONMENT = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
+LENGTHENING_MESSAGES = ("CI", "BUILD_NUMBER")
+ADVICE_ON_OPTIONS = re.compile(r"\s*Use -v to get more diff|, use '-vv' to show")
 PREFIX = "hingelab_check_"
 LEAVING_OUT = ("skip", "skipif", "xfail")
 
@@ -37,11 +37,14 @@ def run_under_pytest(checks: Sequence[Check], attempt: Attempt) -> dict[str, Seq
     # No project's or user's configuration may reach the session.
     options = ["-c", os.devnull, "--noconftest", f"--rootdir={here}", f"--confcutdir={here}"]
     options += ["--assert=plain", "--capture=sys", "--color=no", "--tb=no", "--no-header"]
+    options += ["-Werror::pytest.PytestReturnNotNoneWarning"]  # `return a == b` tests nothing
     options += [f"-pno:{name}" for name in UNUSED_PLUGINS]
     output = io.StringIO()
     with pytest.MonkeyPatch.context() as patch, redirect_stdout(output), redirect_stderr(output):
         for name, value in ENVIRONMENT.items():
             patch.setenv(name, value)
+        for name in LENGTHENING_MESSAGES:
+            patch.delenv(name, raising=False)
         status = pytest.main([*options, str(here)], plugins=[plugin])
     if fault := plugin.fault or plugin.student_function.fault:
         raise fault
@@ -49,67 +52,6 @@ def run_under_pytest(checks: Sequence[Check], attempt: Attempt) -> dict[str, Seq
         raise BrokenCheck(f"pytest could not run the checks:\n{output.getvalue()[-2000:]}")
     results = {check.title: plugin.failure_of(check) for check in checks}
     return {title: failed.findings for title, failed in results.items() if failed}
-
-
-class StudentFunction:
-    """The fixture `function`. It returns, raises and changes arrays as the student's does."""
-
-    def __init__(self, attempt: Attempt) -> None:
-        self._call, self.__name__ = attempt.call, attempt.exercise.name
-        self.raised: dict[BaseException, str] = {}
-        """Each error's text with the student's line."""
-        self.fault: BaseException | None = None
-
-    def __repr__(self) -> str:
-        return self.__name__
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        keywords = {name: argument_for(value) for name, value in kwargs.items()}
-        request = Request([argument_for(value) for value in args], keywords=keywords)
-        try:
-            [outcome] = self._call.batch([request])
-        except GraderError as error:  # which pytest.raises(Exception) would swallow
-            self.fault = error
-            raise
-        if outcome.error:
-            raise self._error_of(outcome)
-        for before, after in zip([*args, *kwargs.values()], outcome.arguments, strict=False):
-            _write_back(before, after)
-        return outcome.value
-
-    def _error_of(self, outcome: Outcome) -> BaseException:
-        kind = vars(builtins).get(outcome.error_type)
-        error: BaseException
-        if isinstance(kind, type) and issubclass(kind, Exception):
-            error = kind.__new__(kind)  # some of their constructors need several arguments
-            error.args = (outcome.error_text,)
-        else:  # it was stopped at a limit, and no `raises` should pass for that
-            error = pytest.fail.Exception(outcome.error)
-        self.raised[error] = outcome.error
-        return error
-
-
-def _write_back(before: Any, after: Any) -> None:
-    if isinstance(before, np.ndarray) and isinstance(after, np.ndarray):
-        if before.shape == after.shape and before.flags.writeable:
-            before[...] = after
-    elif isinstance(before, dict) and isinstance(after, dict):
-        for name in before.keys() - after.keys():
-            del before[name]
-        for name, item in after.items():
-            _write_item(before, name, before.get(name), item)
-    elif isinstance(before, list) and isinstance(after, list):
-        if len(before) != len(after):
-            before[:] = after
-        for position, item in enumerate(after):
-            _write_item(before, position, before[position], item)
-
-
-def _write_item(container: Any, place: Any, old: Any, new: Any) -> None:
-    if isinstance(old, np.ndarray) and np.shape(old) == getattr(new, "shape", None):
-        _write_back(old, new)
-    else:
-        container[place] = new
 
 
 class _Checks(pytest.Module):
@@ -204,7 +146,8 @@ class _Plugin:
             return f"{subject} gave up, so it earns nothing: {error}"
         is_plain = isinstance(error, AssertionError | pytest.fail.Exception)
         text = str(error) if is_plain else f"{type(error).__name__}: {error}"
-        return f"{subject} fails:\n{indent(printable(text).strip(), '    ')}"
+        text = printable(ADVICE_ON_OPTIONS.sub("", text)).strip()
+        return f"{subject} fails:\n{indent(text, '    ')}"
 
     def failure_of(self, check: Check) -> Failed | None:
         if failures := self._failed[check.title]:
