@@ -8,14 +8,15 @@ import nbformat
 import pytest
 
 from support.courses import Course, exercise
-from support.synthetic import ROOT, copy_course, dumps, solved, write_class
+from support.manual import code_blocks, page
+from support.synthetic import ROOT, copy_course, dumps, solved, write_class, write_demo
 
-PAGE = (ROOT / "docs" / "instructors.md").read_text(encoding="utf-8")
+PAGE = page("instructors")
 NEW = "squared_error_loss"
 
 
 def blocks(language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)\n```", PAGE)
+    return code_blocks(PAGE.partition("## Adapt our five lessons")[2], language)
 
 
 def follow_the_page(course):
@@ -36,7 +37,8 @@ def follow_the_page(course):
     nbformat.write(notebook, path)
     for text in files:
         name, code = text.split("\n", 1)
-        (course.root / name.removeprefix("# ")).write_text(code)
+        with (course.root / name.removeprefix("# ")).open("a") as file:
+            file.write(f"\n{code}\n")
     course.run(*blocks("sh")[0].partition("#")[0].split())
 
 
@@ -100,3 +102,15 @@ def test_the_new_loss_is_released_as_a_stub_and_shown_passing(changed):
     assert stub.id == f"{NEW}_code"
     assert stub.source.endswith("raise NotImplementedError()") and "np.eye" not in stub.source
     assert "passed, 3 of 3" in cells("solutions")[NEW].outputs[0].data["text/plain"]
+
+
+def test_the_headings_keep_counting_after_a_drop(changed):
+    text = (changed[0].root / "assignments/02_svm/02_svm.ipynb").read_text("utf-8")
+    assert re.findall(r"# Exercise (\d+)", text) == [str(number) for number in range(1, 11)]
+
+
+def test_the_demonstration_class_is_made_for_the_customised_course(changed, tmp_path):
+    folder = write_demo(changed[0].root, tmp_path / "demo")
+    results = Course(folder).grade(folder / "class")
+    assert results["synthetic-right"]["score"] == 24
+    assert 0 < results["synthetic-slips"]["score"] < 24
