@@ -6,8 +6,7 @@ BIN := .venv/bin
 # A copy of the course, so that synthetic students never enter the real gradebook.
 demo: .venv/.staff
 	rm -rf demo
-	$(BIN)/python tests/support/synthetic.py demo
-	$(BIN)/hingelab grade 02_svm demo/class --course demo
+	PYTHONPATH=tests $(BIN)/python -m support.demo demo
 
 test: .venv/.dev
 	$(BIN)/ruff check .

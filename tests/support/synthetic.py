@@ -1,13 +1,9 @@
-"""Synthetic submissions, made by editing the reference solutions.
-
-`python tests/support/synthetic.py DIR` puts a copy of the course in DIR, and a class in DIR/class.
-"""
+"""Synthetic submissions, made by editing the reference solutions."""
 
 import json
 import random
 import re
 import shutil
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -30,26 +26,31 @@ SLIPS = [
 ]
 
 
-def copy_course(target: Path) -> Path:
+def copy_course(target: Path, root: Path = ROOT) -> Path:
     for folder in ["source", "assignments", "solutions/mistakes", "solutions/alternatives"]:
-        shutil.copytree(ROOT / folder, target / folder)
+        if (root / folder).is_dir():
+            shutil.copytree(root / folder, target / folder)
     for name in ["nbgrader_config.py", "nbgrader_config.json"]:
-        shutil.copy(ROOT / name, target)
+        shutil.copy(root / name, target)
     return target
 
 
-def source(assignment: str = "02_svm") -> Notebook:
-    return _read(ROOT / "source" / assignment / f"{assignment}.ipynb")
+def source(assignment: str = "02_svm", root: Path = ROOT) -> Notebook:
+    return _read(root / "source" / assignment / f"{assignment}.ipynb")
 
 
-def blank(assignment: str = "02_svm") -> Notebook:
-    return _read(ROOT / "assignments" / assignment / f"{assignment}.ipynb")
+def blank(assignment: str = "02_svm", root: Path = ROOT) -> Notebook:
+    return _read(root / "assignments" / assignment / f"{assignment}.ipynb")
 
 
-def solved(assignment: str = "02_svm", cells: Mapping[str, str] | None = None) -> Notebook:
+def solved(
+    assignment: str = "02_svm", cells: Mapping[str, str] | None = None, root: Path = ROOT
+) -> Notebook:
     """The handout with the reference solutions typed in, or other text for the `cells` named."""
-    notebook = blank(assignment)
-    for released, authored in zip(notebook["cells"], source(assignment)["cells"], strict=True):
+    notebook = blank(assignment, root)
+    for released, authored in zip(
+        notebook["cells"], source(assignment, root)["cells"], strict=True
+    ):
         if released["metadata"].get("nbgrader", {}).get("solution"):
             released["source"] = STAFF_ONLY.sub("", authored["source"]).rstrip()
         released["source"] = (cells or {}).get(released["id"], released["source"])
@@ -60,10 +61,10 @@ def cell(notebook: Notebook, cell_id: str) -> dict[str, Any]:
     return next(each for each in notebook["cells"] if each.get("id") == cell_id)
 
 
-def student(number: int, assignment: str = "02_svm") -> Notebook:
+def student(number: int, assignment: str = "02_svm", root: Path = ROOT) -> Notebook:
     """No two are alike, down to each function's syntax tree. About a third are all right."""
     rng = random.Random(number)
-    notebook, stubs = solved(assignment), blank(assignment)
+    notebook, stubs = solved(assignment, root=root), blank(assignment, root)
     carelessness = rng.choice([0, 0.2, 0.5])
     for each in notebook["cells"]:
         if not each["id"].endswith("_code"):
@@ -108,7 +109,3 @@ def demo_class() -> dict[str, bytes]:
         "synthetic-blank": dumps(blank()),
         "synthetic-unreadable": dumps(solved())[:5000],
     } | {f"synthetic-{number:02}": dumps(student(number)) for number in range(1, 7)}
-
-
-if __name__ == "__main__":
-    write_class(copy_course(Path(sys.argv[1])) / "class", demo_class())

@@ -22,7 +22,9 @@ PAGE = page("instructors")
 def followed(tmp_path_factory):
     home = tmp_path_factory.mktemp("instructor")
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(home), versions=["standard"])
-    run(sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "-t", home / "lib", wheel)
+    run(
+        sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "-t", home / "lib", wheel
+    )
     script = code_blocks(PAGE, "sh")[1].replace("hingelab mark", "#") + " --automatic-only >out.csv"
     run("bash", "-ec", script, cwd=home, env=ENVIRONMENT | {"PYTHONPATH": str(home / "lib")})
     return home / "my-course"

@@ -8,8 +8,9 @@ import nbformat
 import pytest
 
 from support.courses import Course, exercise
+from support.demo import write_demo
 from support.manual import code_blocks, page
-from support.synthetic import ROOT, copy_course, dumps, solved, write_class, write_demo
+from support.synthetic import copy_course, dumps, solved, write_class
 
 PAGE = page("instructors")
 NEW = "squared_error_loss"
@@ -110,7 +111,8 @@ def test_the_headings_keep_counting_after_a_drop(changed):
 
 
 def test_the_demonstration_class_is_made_for_the_customised_course(changed, tmp_path):
-    folder = write_demo(changed[0].root, tmp_path / "demo")
+    folder = tmp_path / "demo"
+    assert write_demo(changed[0].root, folder) == "02_svm"
     results = Course(folder).grade(folder / "class")
     assert results["synthetic-right"]["score"] == 24
-    assert 0 < results["synthetic-slips"]["score"] < 24
+    assert len({result["score"] for result in results.values()}) > 3
