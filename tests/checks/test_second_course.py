@@ -126,7 +126,7 @@ def test_home_and_the_grader_say_the_same(built, graded, home, student):
 
 
 def run_pytest(folder, *arguments, status):
-    plugin = ["-p", "hingelab.student.pytest_plugin", "--disable-plugin-autoload"]
+    plugin = ["-p", "hingelab", "--disable-plugin-autoload"]
     return run("pytest", *plugin, *arguments, cwd=folder, status=status).stdout
 
 

@@ -4,6 +4,7 @@ import ast
 import inspect
 import linecache
 import math
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -79,16 +80,21 @@ def _joined(items: list[str], column: int) -> str:
 def _array_literal(array: Array, column: int) -> str:
     if not array.size:
         return f"np.zeros({array.shape}, dtype='{array.dtype}')"
-    text = np.array2string(
-        array,
-        max_line_width=WIDTH,
-        separator=", ",
-        prefix=" " * (column + len("np.array(")),
-        formatter={"all": lambda entry: _literal(entry, 0)},
-        threshold=array.size,
-    )
+    text = _rows(array.tolist(), column + len("np.array("))
     is_usual = array.dtype.name in ("float64", "int64", "int32", "bool")
     return f"np.array({text})" if is_usual else f"np.array({text}, dtype='{array.dtype}')"
+
+
+def _rows(entries: Any, column: int) -> str:
+    """One line for each row. A long row is wrapped."""
+    if not isinstance(entries, list):
+        return _literal(entries, column)
+    inner = [_rows(each, column + 1) for each in entries]
+    new_line = "\n" + " " * (column + 1)
+    if isinstance(entries[0], list):
+        return "[" + f",{new_line}".join(inner) + "]"
+    lines = wrap(", ".join(inner), max(WIDTH - column, 40), break_on_hyphens=False)
+    return "[" + new_line.join(lines) + "]"
 
 
 def _definition(name: str, function: Any) -> str:
