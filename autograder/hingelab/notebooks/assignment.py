@@ -99,8 +99,12 @@ class Assignment:
 
     def is_untouched(self, cells: Iterable[Cell]) -> bool:
         """Whether these are a handout of any edition, with no line of anybody's added."""
-        edited = (cell for cell in cells if cell.source not in self._sources)
+        edited = (cell for cell in cells if not self.has_source(cell))
         return all(self.has_line(line) for cell in edited for line in cell.source.split("\n"))
+
+    def has_source(self, cell: Cell) -> bool:
+        """Whether its text is that of a cell of this edition, to the letter."""
+        return cell.source in self._sources
 
     @cached_property
     def _sources(self) -> set[str]:

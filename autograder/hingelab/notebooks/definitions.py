@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import Cell
 
+STUB = "raise NotImplementedError"
 NAME = re.compile(r"[^\W\d]\w*")
 # A statement at the margin with all that is indented under it, and the brackets that close it.
 STATEMENT = re.compile(r"(?m)^[^\s#].*(?:\n+[ \t)\]}].*)*")
@@ -24,20 +25,20 @@ class Definition:
 
 
 def definitions(assignment: Assignment, cells: Sequence[Cell]) -> dict[str, Definition]:
-    """For each exercise that was attempted, the definition to show.
-
-    That is the last one before its check, as later ones are experiments, or else the last of all.
-    """
+    """For each exercise that was attempted, its last definition that is not a stub."""
     found: dict[str, Definition] = {}
-    checked = set()
-    for cell in filter(assignment.is_code, cells):
+    for cell in cells:
+        if not assignment.is_code(cell) or assignment.has_source(cell):
+            continue
         for name, definition in _definitions_in(assignment, cell):
-            unfinished = "raise NotImplementedError" in definition.text
-            is_stub = unfinished and assignment.is_untouched([Cell("code", definition.text)])
-            if not (is_stub or name in checked or (unfinished and name in found)):
-                found[name] = definition
-        checked |= found.keys() & re.findall(r"(?m)^check\((\w+)\)", cell.source)
+            if STUB in definition.text and (name in found or _is_given(assignment, definition)):
+                continue
+            found[name] = definition
     return found
+
+
+def _is_given(assignment: Assignment, definition: Definition) -> bool:
+    return assignment.is_untouched([Cell("code", definition.text)])
 
 
 def _definitions_in(assignment: Assignment, cell: Cell) -> Iterator[tuple[str, Definition]]:

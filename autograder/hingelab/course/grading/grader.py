@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from hingelab.checks.key import Keys
-from hingelab.checks.submission import score
+from hingelab.checks.submission import score_and_cells
 from hingelab.checks.verdicts import Result
 from hingelab.course.files import write_atomically
 from hingelab.course.grading.handed_in import handed_in
@@ -13,6 +13,7 @@ from hingelab.course.layout import Course
 from hingelab.course.nbgrader.autograded import autograded_notebook
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
+from hingelab.notebooks.definitions import definitions
 from hingelab.notebooks.repairs import repairs
 from hingelab.sandbox.launcher import Launcher
 from hingelab.sandbox.wire import printable
@@ -53,7 +54,12 @@ class Grader:
             raise UserError(submission.problem)
         assignment, student = self.assignment, submission.student
         handed = handed_in(self.course, assignment, student)
-        result = score(student, handed.work, assignment, self.keys, self.launcher)
+        result, at_check = score_and_cells(
+            student, handed.work, assignment, self.keys, self.launcher
+        )
+        code = dict(handed.code)
+        for name, cells in at_check.items():  # a later experiment is not what was scored
+            code |= {n: each for n, each in definitions(assignment, cells).items() if n == name}
 
         lost = [name for name, answer in handed.answers.items() if not answer.found]
         notes = [*result.notes, *repairs(assignment, handed.work.cells)]
@@ -61,13 +67,13 @@ class Grader:
             f"The answer {name} was not found." for name in lost if not assignment.is_task(name)
         ]
         result = replace(result, notes=[printable(note) for note in notes])
-        notebook = autograded_notebook(handed, result)
+        notebook = autograded_notebook(handed, code, result)
         write_atomically(self.course.autograded(student, assignment.id), notebook)
         elsewhere = "\n\n".join(each.text for each in handed.other_words) if lost else ""
         record = replace(
             self._record(submission, result),
-            code={name: (each.line, shortened(each.text)) for name, each in handed.code.items()},
-            code_cells={name: each.cell for name, each in handed.code.items()},
+            code={name: (each.line, shortened(each.text)) for name, each in code.items()},
+            code_cells={name: each.cell for name, each in code.items()},
             written={
                 name: shortened(answer.text) if answer.found else None
                 for name, answer in handed.answers.items()

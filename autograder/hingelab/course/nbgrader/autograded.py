@@ -13,13 +13,19 @@ from hingelab.course.grading.handed_in import HandedIn
 from hingelab.course.grading.records import shortened
 from hingelab.course.nbgrader.registration import KERNEL
 from hingelab.notebooks.answers import Written
+from hingelab.notebooks.assignment import Assignment
+from hingelab.notebooks.definitions import Definition
 
 NOT_FOUND = "**No answer was found here.** Look at the foot of this page, or in `submitted/`."
 MOST_PICTURES = 20
 
 
-def autograded_notebook(handed: HandedIn, result: Result) -> str:
-    cells = [*_questions(handed), *_exercises(handed, result), *_everything_else(handed)]
+def autograded_notebook(handed: HandedIn, code: Mapping[str, Definition], result: Result) -> str:
+    cells = [
+        *_questions(handed),
+        *_exercises(handed.assignment, code, result),
+        *_everything_else(handed, code),
+    ]
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})
 
@@ -35,10 +41,11 @@ def _questions(handed: HandedIn) -> list[dict[str, Any]]:
     return shown
 
 
-def _exercises(handed: HandedIn, result: Result) -> list[dict[str, Any]]:
-    assignment = handed.assignment
+def _exercises(
+    assignment: Assignment, code: Mapping[str, Definition], result: Result
+) -> list[dict[str, Any]]:
     verdicts = {verdict.name: verdict for verdict in result.exercises}
-    code = {assignment.code_cell(name): shortened(each.text) for name, each in handed.code.items()}
+    texts = {assignment.code_cell(name): shortened(each.text) for name, each in code.items()}
     shown = [_cell("markdown", "## Exercises")]
     for cell in assignment.cells:
         if verdict := verdicts.get(cell.id):
@@ -46,12 +53,12 @@ def _exercises(handed: HandedIn, result: Result) -> list[dict[str, Any]]:
             outputs = [_output("display_data", verdict.as_text()), score]
             shown.append(_cell(cell.kind, cell.source, cell.grading, outputs))
         elif cell.grading and cell.id not in assignment.written_points:
-            shown.append(_cell(cell.kind, code.get(cell.id, cell.source), cell.grading))
+            shown.append(_cell(cell.kind, texts.get(cell.id, cell.source), cell.grading))
     return shown
 
 
-def _everything_else(handed: HandedIn) -> list[dict[str, Any]]:
-    assignment, seen = handed.assignment, {each.text for each in handed.code.values()}
+def _everything_else(handed: HandedIn, code: Mapping[str, Definition]) -> list[dict[str, Any]]:
+    assignment, seen = handed.assignment, {each.text for each in code.values()}
     shown = [_cell("markdown", _answer(each)) for each in handed.other_words if not each.in_code]
     for cell in filter(assignment.is_code, handed.work.cells):
         if cell.source.rstrip() not in seen and not assignment.is_untouched([cell]):

@@ -15,8 +15,9 @@ from nbgrader.plugins import ExportPlugin
 from hingelab.course.files import write_atomically
 from hingelab.course.grading.export import Standing
 from hingelab.course.grading.export import as_text as as_text
-from hingelab.course.grading.totals import read_standings
+from hingelab.course.grading.totals import policy_of, read_standings
 from hingelab.course.layout import Course
+from hingelab.course.lms.export import export
 from hingelab.course.nbgrader.commands import course_folders
 from hingelab.errors import UserError
 
@@ -80,9 +81,7 @@ class GradesExport(ExportPlugin):  # type: ignore[misc]
                 continue
             standings = {}
             if any(course.root.glob(f"submitted/*/{entry.name}")) or entry.submissions:
-                standings = {
-                    s.student: s for s in read_standings(course, course.assignment(entry.name))
-                }
+                standings = {each.student: each for each in self._standings(course, entry.name)}
             for student in sorted(people.keys() | standings.keys()):
                 if self.student and student not in map(str, self.student):
                     continue
@@ -91,6 +90,15 @@ class GradesExport(ExportPlugin):  # type: ignore[misc]
                 for column in ("last_name", "first_name", "email"):
                     row[column] = as_text(getattr(people.get(student), column, None) or "")
                 yield row | _scores(standings.get(student))
+
+    def _standings(self, course: Course, name: str) -> list[Standing]:
+        """Stops wherever `hingelab export` would, and gives its notes."""
+        assignment = course.assignment(name)
+        standings = read_standings(course, assignment)
+        _, notes = export(course, assignment, standings, policy_of(course, assignment))
+        for note in notes:
+            self.log.warning("%s: %s", name, note)
+        return standings
 
 
 def _scores(standing: Standing | None) -> dict[str, Any]:
