@@ -84,10 +84,9 @@ def test_a_reference_may_use_the_set_up_and_given_cells(tmp_path):
     assert small.keys()["f"].expected == [{"result": 2.0}]
 
 
-def test_a_solution_cell_under_another_id_is_named(tmp_path):
+def test_a_solution_cell_under_another_id_works(tmp_path):
     small = small_course(tmp_path, DOUBLE, declared("double"), ids={"double": "cell-3f2a"})
-    with pytest.raises(UserError, match="id double_code, not cell-3f2a"):
-        small.prove()
+    assert verdict_on(small.prove().keys()["double"], "def double(x): return x + x").score == 10
 
 
 def mistake_for(target):

@@ -29,8 +29,8 @@ def _notebook_variable(key: Key, call: Caller) -> Finding | None:
     if not name or name == call(arguments).missing_name:
         return None
     text = (
-        f"It reads `{name}`, a variable of your notebook, so its result does not follow "
-        "its arguments. Take every array and every size from the arguments."
+        f"It reads `{name}`, a variable of your notebook, which stays the same whatever the "
+        "arguments are. Take the inputs and their sizes from the arguments."
     )
     return Finding(text, "uses_global", "Uses a variable of the notebook")
 

@@ -1,6 +1,7 @@
 """For a wrong result with no name: the smallest failing input, and the entries that are off."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from textwrap import indent
 from typing import Any
 
@@ -51,8 +52,18 @@ def first_failure(
         headline += ": it holds inf or nan. Look for an overflow, a division by 0 or a log of 0"
     if not case:
         return Finding("\n".join([f"{headline}.", *details]))
-    code = indent(as_code(exercise.name, case), "    ")
-    return Finding("\n".join([f"{headline}. The smallest input that shows it:", code, *details]))
+    shown = f"The smallest input that shows it:\n{indent(as_code(exercise.name, case), '    ')}"
+    return Finding("\n".join([f"{headline}. {shown}", *details]), shown=shown)
+
+
+def without_repeated_inputs(findings: Sequence[Finding]) -> Iterator[Finding]:
+    latest = ""
+    for finding in findings:
+        if finding.shown and finding.shown == latest:
+            yield replace(finding, text=finding.text.replace(latest, "The same input shows it."))
+        else:
+            yield finding
+        latest = finding.shown or latest
 
 
 def _first_piece_off(

@@ -7,6 +7,7 @@ from textwrap import indent
 from hingelab.checks import standard
 from hingelab.checks.attempt import Attempt, Failed
 from hingelab.checks.exercise import Check
+from hingelab.checks.failing_input import without_repeated_inputs
 from hingelab.checks.helpers import Redirected, Replay, exercises_called
 from hingelab.checks.key import Key
 from hingelab.checks.responses import Finding
@@ -86,7 +87,7 @@ class Trial:
         reasons = {c.title: self.failures[c.title] for c in self.checks if c.title in self.failures}
         unique = dict.fromkeys(finding for each in reasons.values() for finding in each)
         named_first = sorted(unique, key=lambda finding: not finding.diagnosis)
-        findings = [*self.about_helpers, *named_first, *self._printed()]
+        findings = [*self.about_helpers, *without_repeated_inputs(named_first), *self._printed()]
         checks: dict[str, bool | None] = {check.title: True for check in self.checks}
         checks |= {title: False if each else None for title, each in reasons.items()}
         return Verdict(
@@ -98,13 +99,20 @@ class Trial:
             findings=[[each.diagnosis, each.text] for each in findings],
             checks=checks,
             titles={each.diagnosis: each.title for each in findings if each.title},
-            reasons={title: [f.text for f in each] for title, each in reasons.items()},
+            reasons={title: self._whole_reason(each) for title, each in reasons.items()},
         )
 
+    def _whole_reason(self, findings: Sequence[Finding]) -> str:
+        together = [*self.about_helpers, *findings, *self._printed()] if findings else []
+        return "\n\n".join(finding.text for finding in together)
+
     def _stub_verdict(self, points: float) -> Verdict:
-        name, raiser = self.attempt.key.name, self.attempt.readings[0].outcome.raised_in
+        name, outcome = self.attempt.key.name, self.attempt.readings[0].outcome
+        raiser = outcome.raised_in
         if raiser in ("", name):
-            return Verdict(name, "not_attempted", 0.0, points, findings=[["", NOT_ATTEMPTED]])
+            # Where no code of the student's raised it, the function is missing.
+            text = NOT_ATTEMPTED if raiser else outcome.error_text or NOT_ATTEMPTED
+            return Verdict(name, "not_attempted", 0.0, points, findings=[["", text]])
         text = (
             f"It needs `{raiser}`, which as last run still raises NotImplementedError. "
             "Write that first, and run its cell."

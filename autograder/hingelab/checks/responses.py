@@ -28,6 +28,8 @@ class Finding:
     diagnosis: str = ""
     title: str = ""
     """Where the diagnosis does not read well as words."""
+    shown: str = ""
+    """The lines of `text` that show an input."""
 
 
 @dataclass
@@ -155,10 +157,11 @@ def _results(
         return [], Finding(text, "no_return")
     if len(names) == 1:
         return [result], None
-    looks_like_the_first = bool(forms and fits(result, forms[0]))
-    is_one_array = looks_like_the_first and isinstance(result, np.ndarray)
-    if is_sequence(result) and len(result) == len(names) and not is_one_array:
+    if isinstance(result, list | tuple) and len(result) == len(names):
         return result, None
+    looks_like_the_first = bool(forms and fits(result, forms[0]))
+    if is_sequence(result) and len(result) == len(names) and not looks_like_the_first:
+        return result, None  # numbers, packed into an array
     text = f"It should return {len(names)} values, ({', '.join(names)}), but it returned"
     # A missing cache is no part of its own, so it would cost nothing.
     if looks_like_the_first and not exercise.private:

@@ -4,6 +4,7 @@ import ast
 import inspect
 import linecache
 import math
+from functools import cache
 from textwrap import wrap
 from typing import Any
 
@@ -97,6 +98,7 @@ def _rows(entries: Any, column: int) -> str:
     return "[" + new_line.join(lines) + "]"
 
 
+@cache
 def _definition(name: str, function: Any) -> str:
     """A callback's source, under the argument's name and without annotations."""
     own_name = getattr(function, "__name__", "")

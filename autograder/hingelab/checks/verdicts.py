@@ -48,8 +48,8 @@ class Verdict:
     """How far the work is right, where the tutor could confirm no line."""
     titles: dict[str, str] = field(default_factory=dict)
     """For the diagnoses whose ids do not read well as words."""
-    reasons: dict[str, list[str]] = field(default_factory=dict, compare=False)
-    """The findings' texts again, by the check that gave them. They are not stored."""
+    reasons: dict[str, str] = field(default_factory=dict, compare=False)
+    """For each check that did not pass, a message that stands alone. They are not stored."""
 
     def title(self, diagnosis: str) -> str:
         return self.titles.get(diagnosis) or diagnosis.replace("_", " ").capitalize()

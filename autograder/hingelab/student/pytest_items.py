@@ -85,13 +85,8 @@ class CheckItem(pytest.Item):
             pytest.fail(self._reason(verdict), pytrace=False)
 
     def _reason(self, verdict: Verdict) -> str:
-        if not verdict.reasons:
-            return verdict.message
-        if not verdict.reasons[self._title]:
-            return f"Not reached until the other checks of {verdict.name} pass."
-        of_any_check = {text for texts in verdict.reasons.values() for text in texts}
-        general = [text for _, text in verdict.findings if text not in of_any_check]
-        return "\n\n".join(verdict.reasons[self._title] + general)
+        not_reached = f"Not reached until the other checks of {verdict.name} pass."
+        return verdict.reasons.get(self._title, verdict.message) or not_reached
 
     def reportinfo(self) -> tuple[Path, None, str]:
         return self.path, None, f"{self._exercise.name}: {self._title}"

@@ -23,7 +23,6 @@ from hingelab.notebooks.cells import read_cells
 from hingelab.sandbox.calls import live
 from hingelab.sandbox.loader import Loaded
 from hingelab.sandbox.program import Program
-from hingelab.sandbox.statements import statements_of
 
 SEEDS_TRIED = range(1, 4)
 SEEDS_FOR_SHAPES = range(1, 21)
@@ -70,16 +69,6 @@ def _cell_problems(assignment: Assignment) -> Iterator[str]:
     for name in assignment.points:
         if sources[name] != f"check({name})":
             yield f"The test cell {name} should hold check({name}) and nothing else."
-        homes = [
-            cell.id
-            for cell in assignment.cells
-            if cell.kind == "code"
-            and cell.grading.get("solution")
-            and any(name in statement.binds for statement in statements_of(cell.source))
-        ]
-        if f"{name}_code" not in homes:
-            now = f", not {homes[0]}" if homes else ""
-            yield f"The solution cell of {name} must have the id {name}_code{now}."
 
 
 def _among_its_kind(label: str, function: Function, others: dict[str, Function]) -> Function:
