@@ -105,8 +105,7 @@ def test_dropping_an_exercise_makes_the_notebook_that_borrows_it_stale(tmp_path)
     ("old", "new", "message"),
     [
         ("2 * reg * W", "reg * W", "The reference should pass"),
-        ("[:, None] + 1", "[:, None] + 2", f"{LOSS}__.* should pass"),
-        ("    ### BEGIN SOLUTION", "    return 0, W\\n    ### BEGIN SOLUTION", "is not blank"),
+        (" + 1)", " + 2)", f"{LOSS}__.* should pass"),
         ("### END SOLUTION", "", "cannot be released: no end solution"),
         ("N = len(X)", "N = = len(X)", f"cannot be released: .*{LOSS}_code"),
         (f"check({LOSS})", "check(svm_loss_naive)", rf"should hold check\({LOSS}\)"),
@@ -117,6 +116,13 @@ def test_a_slip_in_the_source_fails_the_build(small, old, new, message):
     with pytest.raises(UserError, match=message):
         list(build(small, [ID], check_only=False))
     assert not small.released(ID).exists()
+
+
+def test_misplaced_markers_fail_the_build(small):
+    replace(small.source(ID), "### BEGIN SOLUTION", "")
+    replace(small.source(ID), "### END SOLUTION", "### BEGIN SOLUTION\\n    ### END SOLUTION")
+    with pytest.raises(UserError, match="is not blank"):
+        stale(small)
 
 
 def test_a_solution_copied_into_a_demonstration_fails_the_build(small):

@@ -50,8 +50,8 @@ def test_the_handout_installs_and_works_without_extras(copy, tmp_path, right):
     (folder / "02_svm/02_svm.ipynb").write_bytes(right)
     checked = hingelab("check", "01_scores", "02_svm", status=1).stdout
     assert re.findall(r"ipynb: (\d+) of 20", checked) == ["0", "20"]
-    assert "pip install jupyterlab" in hingelab("start").stdout
-    assert len(list(folder.glob("hingelab-course/*/*.ipynb"))) == 5
+    assert "pip install jupyterlab" in hingelab("start", "../mine").stdout
+    assert len(list(tmp_path.glob("mine/*/*.ipynb"))) == 5
     assert "pip install -e '.[staff]'" in hingelab("grade", "02_svm", status=1).stderr
 
 
