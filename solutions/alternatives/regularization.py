@@ -41,3 +41,18 @@ def l2_penalty_without_bias__sliced(W):
 
 def matching_reg__unsimplified(reg, delta):
     return delta * reg / delta**2
+
+
+def l1_penalty__lists(W):
+    rows = W.tolist()
+    slopes = [[(weight > 0) - (weight < 0) for weight in row] for row in rows]
+    return [sum(abs(weight) for row in rows for weight in row), slopes]
+
+
+def l1_penalty__guarded_division(W):
+    return abs(W).sum(), np.divide(W, abs(W), out=np.zeros_like(W), where=W != 0)
+
+
+def l2_penalty_without_bias__bias_taken_back(W):
+    is_charged = np.arange(len(W))[:, None] < len(W) - 1
+    return np.sum(W**2) - W[-1] @ W[-1], np.matrix(2 * W * is_charged)

@@ -52,3 +52,37 @@ def binary_hinge_loss__mask(w, b, X, y):
 
 def binary_hinge_loss__clip(w, b, X, y):
     return float(1 - np.clip(y * (X @ w + b), None, 1).mean())
+
+
+def linear_scores__bias_trick_and_lists(W, b, X):
+    return (np.column_stack([X, np.ones(len(X))]) @ np.vstack([W, b])).tolist()
+
+
+def predict_labels__floats_from_a_mask(scores):
+    is_highest = scores == scores.max(axis=1, keepdims=True)
+    return is_highest @ np.arange(scores.shape[1], dtype=float)
+
+
+def fold_bias__lists(W, b):
+    return [*W.tolist(), b.tolist()]
+
+
+def error_rate__any_rival_ahead(scores, y):
+    return (scores > np.take_along_axis(scores, y[:, None], axis=1)).any(axis=1).mean()
+
+
+def signed_scores__matrix(w, b, X, y):
+    return np.multiply(np.matrix(X) * np.matrix(w).T + b, np.matrix(y).T)
+
+
+def boundary_distances__root_of_the_square(w, b, X):
+    return np.sqrt((X @ w + b) ** 2 / (w @ w))
+
+
+def margin_width__single_precision(w):
+    return np.array(2 / np.linalg.norm(w.astype(np.float32)))
+
+
+def binary_hinge_loss__absolute_value(w, b, X, y):
+    shortfalls = 1 - y * (X @ w + b)
+    return np.mean(shortfalls + abs(shortfalls), keepdims=True) / 2

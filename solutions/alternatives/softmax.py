@@ -155,3 +155,31 @@ def softmax_loss_vectorized__prints_and_warnings(W, X, y, reg, *, temperature=1.
     slopes[rows, y] -= 1
     loss = np.mean(np.log(totals) - scores[rows, y]) + reg * math.pow(np.linalg.norm(W), 2)
     return loss, X.T @ slopes / (len(X) * temperature) + 2 * reg * W
+
+
+def softmax_probabilities__lists(scores):
+    return [[1 / np.exp(row - score).sum() for score in row] for row in scores]
+
+
+def two_class_probability__from_the_other_class(z):
+    return 1 - 1 / (1 + math.exp(z))
+
+
+def two_class_probability__clipped_outside_its_range(z):
+    return np.float32(1 / (1 + np.exp(-np.clip(z, -500, 500))))
+
+
+def kl_divergence__ratio_of_one_where_p_is_zero(p, q):
+    return p @ np.log(np.where(p > 0, p / q, 1))
+
+
+def kl_divergence__tiny_number_beside_p_only(p, q):
+    return np.sum(p * (np.log(p + 1e-12) - np.log(q)))
+
+
+def softmax_score_gradient__list(probabilities, label):
+    return [p - (j == label) for j, p in enumerate(probabilities)]
+
+
+def lead_for_loss__expm1(loss):
+    return -math.log(math.expm1(loss))

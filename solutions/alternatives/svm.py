@@ -227,3 +227,23 @@ def squared_hinge_loss__float32(W, X, y, reg):
     loss = np.float32(np.sum(violations**2) / len(X) + reg * np.sum(W**2))
     violations[rows, y] = -violations.sum(axis=1)
     return loss, (2 * X.T @ violations / len(X) + 2 * reg * W).astype(np.float32)
+
+
+def svm_loss_naive__half_active_at_the_kink_and_lists(W, X, y, reg):
+    loss, dW = reg * np.sum(W**2), 2 * reg * W
+    for example, label in zip(X, y, strict=True):
+        terms = example @ W - example @ W[:, label] + 1
+        terms[label] = -np.inf
+        slopes = np.heaviside(terms, 0.5)
+        slopes[label] = -slopes.sum()
+        loss += terms[terms > 0].sum() / len(X)
+        dW += np.outer(example, slopes) / len(X)
+    return [loss, dW.tolist()]
+
+
+def numerical_gradient__flat_list(f, x, h=1e-5):
+    def moved(k, by):
+        return f(x + by * (np.arange(x.size) == k).reshape(x.shape))
+
+    slopes = [(moved(k, h) - moved(k, -h)) / (2 * h) for k in range(x.size)]
+    return np.reshape(slopes, x.shape).tolist()

@@ -66,3 +66,46 @@ def count_confusions__one_hot(y_true, y_predicted, num_classes):
 def count_confusions__bincount(y_true, y_predicted, num_classes):
     counts = np.bincount(y_true * num_classes + y_predicted, minlength=num_classes**2)
     return counts.reshape(num_classes, num_classes)
+
+
+def decaying_rates__running_list(first_rate, steps):
+    rates = [first_rate]
+    while len(rates) < steps:
+        rates.append(rates[-1] - first_rate / steps)
+    return rates
+
+
+def minibatch_descent__keywords_and_lists(loss, W, X, y, reg, batches, rates):
+    losses = []
+    for batch, rate in zip(batches, rates, strict=True):
+        value, dW = loss(W=W, X=[X[i] for i in batch], y=[y[i] for i in batch], reg=reg)
+        losses.append(value)
+        W = W - rate * dW
+    return [W, losses]
+
+
+def grid_search__keywords_and_the_last_of_a_tie(train, score, W, rates, regs):
+    trials = [[train(W=W, rate=rate, reg=reg) for reg in regs] for rate in rates]
+    table = [[score(weights=trained) for trained in row] for row in trials]
+    _, i, j = max((each, i, j) for i, row in enumerate(table) for j, each in enumerate(row))
+    return table, trials[i][j]
+
+
+def cross_validate__keywords_and_lists(evaluate, X, y, folds):
+    def part(values, fold, held):
+        return [each for each, k in zip(values, folds, strict=True) if (k == fold) == held]
+
+    return [
+        evaluate(
+            X_held=part(X, k, True),
+            y_held=part(y, k, True),
+            X_fit=part(X, k, False),
+            y_fit=part(y, k, False),
+        )
+        for k in sorted(set(folds))
+    ]
+
+
+def count_confusions__lists(y_true, y_predicted, num_classes):
+    pairs = list(zip(y_true, y_predicted, strict=True))
+    return [[pairs.count((i, j)) for j in range(num_classes)] for i in range(num_classes)]

@@ -36,6 +36,24 @@ def no_max_shift(right, W, X, y, reg):
 
 
 @mistake("softmax")
+def no_max_shift__by_the_mean(right, W, X, y, reg):
+    """A shift that leaves scores above 0. The checks put one example's scores far apart."""
+    return shifted_by(np.mean(X @ W, axis=1, keepdims=True), W, X, y, reg)
+
+
+@mistake("softmax")
+def no_max_shift__by_the_first_score(right, W, X, y, reg):
+    """The same. The checks let each class lead in turn."""
+    return shifted_by((X @ W)[:, :1], W, X, y, reg)
+
+
+@mistake("softmax")
+def no_max_shift__by_the_true_score(right, W, X, y, reg):
+    """The same. The checks tell its overflow from the log of 0."""
+    return shifted_by((X @ W)[range(len(X)), y, None], W, X, y, reg)
+
+
+@mistake("softmax")
 def global_max_shift(right, W, X, y, reg):
     """One maximum for the batch. The checks move two examples' scores far apart."""
     return shifted_by(np.max(X @ W), W, X, y, reg)
@@ -60,10 +78,19 @@ def log_of_zero__times_zero(right, W, X, y, reg):
     return with_data_loss(right, W, X, y, reg, -terms.sum(axis=1))
 
 
-@mistake("softmax")
-def epsilon_in_log(right, W, X, y, reg):
-    """A small number inside the log. The checks see the loss stop growing."""
-    return with_data_loss(right, W, X, y, reg, -np.log(true_probabilities(W, X, y) + 1e-12))
+def padded_log(epsilon):
+    @mistake("softmax", title="The loss has a ceiling")
+    def epsilon_in_log(right, W, X, y, reg):
+        """The loss is a little too small, and most of all where the true class is far behind. It
+        matches a small number added inside the log, which caps the loss. Remove it, and use the
+        form of the loss that needs no probability."""
+        return with_data_loss(right, W, X, y, reg, -np.log(true_probabilities(W, X, y) + epsilon))
+
+    return epsilon_in_log
+
+
+# The larger ones show on ordinary inputs. The checks see any other make the loss stop growing.
+epsilon_3, epsilon_4, epsilon_5, epsilon_7 = map(padded_log, (1e-3, 1e-4, 1e-5, 1e-7))
 
 
 @mistake("softmax")
@@ -138,7 +165,7 @@ def wrong_axis__no_axis_at_all(right, W, X, y, reg):
     return normalised_over(None, None, W, X, y, reg)
 
 
-@mistake("softmax")
+@mistake("softmax", title="One probability for every class")
 def true_probability_everywhere(right, W, X, y, reg):
     """Every column of dW uses the true class's probability. Each class's column needs the
     probability of that class: check which index picks it."""
@@ -146,8 +173,9 @@ def true_probability_everywhere(right, W, X, y, reg):
     return with_slopes(right, W, X, y, reg, slopes)
 
 
-@mistake("softmax")
+@mistake("softmax", title="The true class is never pulled up")
 def true_class_gradient_missing(right, W, X, y, reg):
-    """dW pushes every class down, and never pulls the true class up. The true class's score
-    appears twice in the loss, once outside the log: differentiate that term too."""
+    """dW pushes every class down, and never pulls the true class up. The true class's score appears
+    twice in the loss, once outside the log. Either that term's slope is left out, or it is written
+    into a copy that dW does not use."""
     return with_slopes(right, W, X, y, reg, softmax(X @ W))

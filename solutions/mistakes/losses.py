@@ -14,10 +14,11 @@ def rescaled(right, W, X, y, reg, loss_by=1.0, gradient_by=1.0):
     return loss + (loss_by - 1) * data_loss, dW + (gradient_by - 1) * data_dW
 
 
-@mistake("penalised", stacks=True)
+@mistake("penalised", stacks=True, title="N times too large")
 def not_averaged(right, W, X, y, reg):
-    """The result grows with the number of examples: it is their sum, not their mean. Check that
-    both the loss and dW are divided by N, before the penalty is added."""
+    """With reg = 0, the loss or dW is N times too large. Either the sum over the examples is not
+    divided by N, or each example is counted N times: an array of shape (N,) that meets a column of
+    shape (N, 1) silently makes an (N, N) table. Check the division, and then the shapes."""
     return rescaled(right, W, X, y, reg, len(X), len(X))
 
 
@@ -33,9 +34,10 @@ def not_averaged__gradient(right, W, X, y, reg):
     return rescaled(right, W, X, y, reg, gradient_by=len(X))
 
 
-@mistake("penalised")
+@mistake("penalised", title="Too small by the number of examples")
 def averaged_twice(right, W, X, y, reg):
-    """The result is N times too small. A mean already divides by N: look for a second division."""
+    """With reg = 0, the loss or dW is N times too small. Look for a second division by N, and
+    remember that a mean holds one already."""
     return rescaled(right, W, X, y, reg, loss_by=1 / len(X))
 
 
@@ -45,10 +47,11 @@ def averaged_twice__gradient(right, W, X, y, reg):
     return rescaled(right, W, X, y, reg, gradient_by=1 / len(X))
 
 
-@mistake("penalised")
+@mistake("penalised", title="Divided by the number of classes")
 def mean_over_classes(right, W, X, y, reg):
-    """The result is too small by a factor that follows the number of classes. A mean of the whole
-    (N, C) table does that. Add over the classes, and average only over the examples."""
+    """With reg = 0, the loss or dW is too small by a factor that follows the number of classes. A
+    mean of the whole (N, C) table does that, and so does a division by C as well as by N. Add over
+    the classes, and average only over the examples."""
     return rescaled(right, W, X, y, reg, loss_by=1 / W.shape[1])
 
 
@@ -64,10 +67,10 @@ def mean_over_classes__rivals(right, W, X, y, reg):
     return rescaled(right, W, X, y, reg, 1 / (W.shape[1] - 1), 1 / (W.shape[1] - 1))
 
 
-@mistake("penalised")
+@mistake("penalised", title="Divided by D in place of N")
 def divided_by_features(right, W, X, y, reg):
-    """The sum over the examples is divided by D, the number of features. In this course each row
-    of X is one example: check which axis you took N from."""
+    """The loss or dW is what dividing by D, the number of features, in place of N would give. In
+    this course each row of X is one example: check which axis you took N from."""
     return rescaled(right, W, X, y, reg, loss_by=len(X) / len(W))
 
 
@@ -77,10 +80,10 @@ def divided_by_features__gradient(right, W, X, y, reg):
     return rescaled(right, W, X, y, reg, gradient_by=len(X) / len(W))
 
 
-@mistake("penalised")
+@mistake("penalised", title="Divided by C in place of N")
 def divided_by_classes(right, W, X, y, reg):
-    """The sum over the examples is divided by C, the number of classes. The mean is over the
-    examples: check which size you divide by, or which axis you average along."""
+    """The loss or dW is what dividing by C, the number of classes, in place of N would give. The
+    mean is over the examples: check which size you divide by, or which axis you average along."""
     return rescaled(right, W, X, y, reg, loss_by=len(X) / W.shape[1])
 
 
@@ -104,17 +107,18 @@ def gradient_sign_flipped__whole(right, W, X, y, reg):
     return loss, -dW
 
 
-@mistake("penalised")
+@mistake("penalised", title="The examples add nothing to dW")
 def data_gradient_missing(right, W, X, y, reg):
-    """With reg = 0, dW is all zeros, so nothing from the examples reaches it. Wherever a term adds
-    to the loss, its derivative must be added to dW."""
+    """With reg = 0, dW is all zeros. Either nothing from the examples is added to it, or what is
+    added is taken away again or overwritten. Wherever a term adds to the loss, its derivative must
+    reach dW."""
     return rescaled(right, W, X, y, reg, gradient_by=0)
 
 
-@mistake("penalised")
+@mistake("penalised", title="Only the last example counts")
 def last_example_only(right, W, X, y, reg):
-    """Only the last example counts. Each pass of the loop replaces the running total instead of
-    adding to it, or the addition stands outside the loop."""
+    """With reg = 0, only the last example counts in the loss. That happens when each pass of a loop
+    replaces the running total or resets it, or when the addition stands outside the loop."""
     last = right(W, X[-1:], y[-1:], 0.0)[0] / len(X)
     loss, dW = right(W, X, y, reg)
     return loss - right(W, X, y, 0.0)[0] + last, dW
@@ -154,22 +158,22 @@ def still_loops(right, W, X, y, reg):
     return np.mean([loss for loss, _ in each]), np.mean([dW for _, dW in each], axis=0)
 
 
-@mistake("penalised")
+@mistake("penalised", title="Works only with ten classes")
 def ten_classes(right, W, X, y, reg):
-    """It works with ten classes, and not with other numbers. Read the number of classes from the
-    shape of W."""
+    """It works with ten classes, and not with the other numbers that were tried. Look for a 10, or
+    a notebook variable, where the number of classes should come from the shape of W."""
     return right(W[:, range(10)], X, y, reg)
 
 
-@mistake("penalised")
+@mistake("penalised", title="Works only when N = C")
 def needs_n_equal_c(right, W, X, y, reg):
     """The shapes fit only when there are as many examples as classes, so the two axes are mixed
     up somewhere. Often a row of N values meets an (N, C) table, where it must be a column."""
     return right(W * np.ones(len(X)).reshape(W.shape[1]), X, y, reg)
 
 
-@mistake("penalised")
+@mistake("penalised", title="Works only when N ≤ D")
 def needs_n_at_most_d(right, W, X, y, reg):
-    """It works only when there are no more examples than features. An index that counts the
-    examples is being used on an axis of length D: check the shape of each array that you index."""
+    """It works only when there are no more examples than features. Perhaps an index that counts the
+    examples is used on an axis of length D: check the shape of each array that you index."""
     return right(W + 0 * W[len(X) - 1], X, y, reg)

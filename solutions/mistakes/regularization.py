@@ -15,21 +15,21 @@ def ratio_inverted(right, lead, delta):
     return 1 / right(lead, delta)
 
 
-@mistake("smallest_safe_factor")
+@mistake("smallest_safe_factor", title="Right only when Δ = 1")
 def delta_ignored(right, lead, delta):
     """Your formula is right only when delta is 1. The scaled lead has to reach whatever delta is
     passed in."""
     return right(lead, 1.0)
 
 
-@mistake("smallest_safe_factor")
+@mistake("smallest_safe_factor", title="A difference, not a factor")
 def lead_shifted(right, lead, delta):
     """You took the difference between the lead and delta. Scaling the weights multiplies the
     lead, so write down the lead under c times W and start from there."""
     return lead - delta
 
 
-@mistake(*SQUARES)
+@mistake(*SQUARES, title="Half of the penalty")
 def penalty_halved(right, W):
     """Your value and gradient agree with each other, but both are half of what is asked. Some
     books put ½ in front of the sum of squares; this course does not."""
@@ -37,7 +37,7 @@ def penalty_halved(right, W):
     return value / 2, gradient / 2
 
 
-@mistake(*SQUARES, while_right=["value"])
+@mistake(*SQUARES, while_right=["value"], title="Half of the penalty's slope")
 def penalty_gradient_half(right, W):
     """Your value is right, but your gradient is half as large as it should be. Differentiate the
     square of a single weight, and see what comes down in front."""
@@ -45,7 +45,7 @@ def penalty_gradient_half(right, W):
     return value, gradient / 2
 
 
-@mistake(*SQUARES, while_right=["gradient"])
+@mistake(*SQUARES, while_right=["gradient"], title="The penalty is halved, but its gradient is not")
 def penalty_gradient_double(right, W):
     """Your gradient is right, but your value is halved, so the gradient is twice its slope. This
     course puts no ½ in front of the sum of squares."""
@@ -53,7 +53,7 @@ def penalty_gradient_double(right, W):
     return value / 2, gradient
 
 
-@mistake(*SQUARES)
+@mistake(*SQUARES, title="A square root too many")
 def root_taken(right, W):
     """Your value is the square root of the penalty, which is what a norm gives. The L2 penalty is
     the sum of squares itself."""
@@ -61,14 +61,14 @@ def root_taken(right, W):
     return np.sqrt(value), gradient
 
 
-@mistake("l2_penalty")
+@mistake("l2_penalty", title="Squared after adding up")
 def sum_squared(right, W):
-    """You added up the weights and then squared the total, so opposite signs cancel. Square each
+    """Your value is the square of the weights' total, in which opposite signs cancel. Square each
     weight first."""
     return W.sum() ** 2, right(W)[1]
 
 
-@mistake("l2_penalty")
+@mistake("l2_penalty", title="A matrix norm")
 def matrix_norm__l2(right, W):
     """Your value matches np.linalg.norm with an order of 2, squared. For a matrix, that measures
     its greatest stretch, which is another thing. Work on the entries directly."""
@@ -99,12 +99,12 @@ def one_weight_charged(right, n):
 
 @mistake("l2_price_of_spreading")
 def spreading_ignored(right, n):
-    """Your price is always 1, which is the total of the weights. L2 squares each weight before
-    adding up: try n = 2 by hand."""
+    """Your price is always 1, which is the total of the weights, and also that total squared. L2
+    squares each weight before adding up: try n = 2 by hand."""
     return 1.0
 
 
-@mistake("l2_price_of_spreading")
+@mistake("l2_price_of_spreading", title="A square root too many")
 def root_taken__spreading(right, n):
     """You found the length of the weight vector. The L2 penalty is the sum of squares, with no
     square root."""
@@ -125,7 +125,7 @@ def absolute_value_of_sum(right, W):
     return abs(W.sum()), right(W)[1]
 
 
-@mistake("l1_penalty")
+@mistake("l1_penalty", title="A matrix norm")
 def matrix_norm__l1(right, W):
     """Your value counts only the heaviest column, as np.linalg.norm does for a matrix with an
     order of 1. Work on the entries directly, and count them all."""
@@ -148,7 +148,7 @@ def negative_slope_missing(right, W, *beta):
     return value, gradient + (W < 0)
 
 
-@mistake(*KINKED)
+@mistake(*KINKED, title="Sizes in place of slopes")
 def size_for_slope(right, W, *beta):
     """Your gradient holds the absolute values themselves. It needs their slopes, and each arm of
     the V is equally steep all the way along."""
@@ -156,7 +156,7 @@ def size_for_slope(right, W, *beta):
     return value, gradient - np.sign(W) + np.abs(W)
 
 
-@mistake(*KINKED)
+@mistake(*KINKED, title="A slope at 0")
 def slope_at_zero__positive(right, W, *beta):
     """Your gradient is +1 where a weight is exactly 0, which would push it off zero again. This
     course uses a slope of 0 at the kink, so there are three cases, not two."""
@@ -164,7 +164,7 @@ def slope_at_zero__positive(right, W, *beta):
     return value, gradient + (W == 0)
 
 
-@mistake(*KINKED)
+@mistake(*KINKED, title="A slope at 0")
 def slope_at_zero__negative(right, W, *beta):
     """Your gradient is -1 where a weight is exactly 0, which would push it off zero again. This
     course uses a slope of 0 at the kink, so there are three cases, not two."""
@@ -172,50 +172,50 @@ def slope_at_zero__negative(right, W, *beta):
     return value, gradient - (W == 0)
 
 
-@mistake(*KINKED)
+@mistake(*KINKED, title="Not a number at 0")
 def divided_by_zero_weight(right, W, *beta):
-    """Your gradient is not a number where a weight is exactly 0. Dividing a weight by its own
-    size gives 0 / 0 there; find the slope without dividing."""
+    """Your gradient is not a number where a weight is exactly 0. Dividing a weight by its own size
+    does that, since it gives 0 / 0. Find the slope without dividing."""
     value, gradient = right(W, *beta)
     return value, np.where(W == 0, np.nan, gradient)
 
 
-@mistake("elastic_net_penalty")
+@mistake("elastic_net_penalty", title="Right only when β = 1")
 def beta_ignored(right, W, beta):
     """Your results are right only when beta is 1. It sets how much the squares count, in both the
     value and the gradient."""
     return right(W, 1.0)
 
 
-@mistake("elastic_net_penalty", while_right=["value"])
+@mistake("elastic_net_penalty", while_right=["value"], title="β is missing from the gradient")
 def beta_missing_from_gradient(right, W, beta):
     """Your value is right, but your gradient does not depend on beta. A constant factor stays
     with its term when you differentiate."""
     return right(W, beta)[0], right(W, 1.0)[1]
 
 
-@mistake("elastic_net_penalty")
+@mistake("elastic_net_penalty", title="β multiplies both terms")
 def beta_on_both(right, W, beta):
     """Your beta multiplies the absolute values as well as the squares. It belongs to the squares
     alone, so check your brackets."""
     return tuple(beta * part for part in right(W, 1.0))
 
 
-@mistake("elastic_net_penalty")
+@mistake("elastic_net_penalty", title="β multiplies the wrong term")
 def beta_on_absolute_values(right, W, beta):
     """Your beta multiplies the absolute values, and not the squares. Books differ on this; here
     it goes with the squares."""
     return np.sum(W**2 + beta * np.abs(W)), 2 * W + beta * np.sign(W)
 
 
-@mistake("elastic_net_penalty", while_right=["value"])
+@mistake("elastic_net_penalty", while_right=["value"], title="Half of the penalty's slope")
 def penalty_gradient_half__elastic(right, W, beta):
     """Your value is right, but the squares add only half of their slope to your gradient.
     Differentiate the square of a single weight, and see what comes down in front."""
     return right(W, beta)[0], right(W, beta / 2)[1]
 
 
-@mistake("elastic_net_penalty")
+@mistake("elastic_net_penalty", title="The L1 slope is missing")
 def l1_gradient_missing(right, W, beta):
     """Your gradient has the slope of the squares alone. The absolute values have a slope too,
     which you found in the L1 exercise."""
@@ -267,7 +267,7 @@ def strength_raised(right, reg, delta):
     return right(reg, 1 / delta)
 
 
-@mistake("matching_reg")
+@mistake("matching_reg", title="The data loss grows too")
 def data_loss_growth_ignored(right, reg, delta):
     """Your strength keeps the term λR exactly as it was. But the data loss has grown, and the two
     terms stay in balance only if they grow by the same factor."""

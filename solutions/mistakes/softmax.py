@@ -16,50 +16,60 @@ def surprise(probability):
         return -np.log(probability)
 
 
-@mistake("softmax_probabilities")
-def no_max_shift(right, scores):
-    """Ordinary scores work, but scores near 1000 or -1000 give nan, because the exponentials
-    overflow or all become 0. Shift each row so that its largest score is 0 before you
-    exponentiate."""
-    return normalized(scores)
+def shifted_rows(amount):
+    @mistake("softmax_probabilities", title="The exponentials overflow")
+    def no_max_shift(right, scores):
+        """Ordinary scores work, but large or widely spread ones give nan: exp overflows above about
+        709. Either the scores are not shifted, or the shift leaves some above 0, as a row's mean or
+        minimum does. Shift each row so that its largest score is 0."""
+        return normalized(scores - amount(scores))
+
+    return no_max_shift
 
 
-@mistake("softmax_probabilities")
-def shifted_by_minimum(right, scores):
-    """A row gives nan when its own scores lie far apart. You seem to subtract its smallest score,
-    which leaves the others large enough to overflow. No score should stay above 0."""
-    return normalized(scores - scores.min(axis=1, keepdims=True))
+rows_unshifted = shifted_rows(lambda scores: 0)
+rows_less_minimum = shifted_rows(lambda scores: scores.min(axis=1, keepdims=True))
+rows_less_mean = shifted_rows(lambda scores: scores.mean(axis=1, keepdims=True))
+rows_less_first = shifted_rows(lambda scores: scores[:, :1])
+rows_less_overall_mean = shifted_rows(lambda scores: scores.mean())
 
 
-@mistake("softmax_probabilities")
+@mistake("softmax_probabilities", title="One shift for all the examples")
 def global_max_shift(right, scores):
-    """A row gives nan when another row has much larger scores. You seem to subtract one maximum
-    from the whole table, so all of the low row underflows to 0. Each row needs its own."""
+    """A row gives nan when another row has much larger scores. Subtracting one maximum from the
+    whole table does that: all of the low row underflows to 0. Each row needs its own."""
     return normalized(scores - scores.max())
 
 
-@mistake("softmax_probabilities")
+@mistake("softmax_probabilities", title="Very negative scores break it")
 def max_starts_at_zero(right, scores):
-    """Large scores work, but a row of very negative ones gives nan. Your search for the maximum
-    seems to start from 0, so such a row is never shifted. Start from one of the row's scores."""
+    """Large scores work, but a row of very negative ones gives nan, as if it were never shifted.
+    Either your search for the maximum starts from 0, or you shift only when the scores are large.
+    Shift every row by its own largest score."""
     return normalized(scores - scores.max(axis=1, keepdims=True, initial=0))
 
 
 @mistake("softmax_probabilities")
 def wrong_axis(right, scores):
-    """Your columns add up to 1, and your rows do not. Each row is one example, so its classes must
-    share the probability. Look at the axis of your maximum and your sum."""
+    """One row's probabilities depend on the other rows, as they do when a maximum or a sum runs
+    down the columns. Each row is one example, and its classes share the probability. Look at the
+    axis of both."""
     return right(scores.T).T
 
 
 @mistake("softmax_probabilities")
 def wrong_axis__in_the_sum(right, scores):
-    """Your columns add up to 1, and your rows do not. Each row is one example, so its classes must
-    share the probability. Look at the axis of your maximum and your sum."""
+    """The same, in the sum alone."""
     return normalized(scores - scores.max(axis=1, keepdims=True), axis=0)
 
 
 @mistake("softmax_probabilities")
+def wrong_axis__in_the_maximum(right, scores):
+    """The same, in the maximum alone."""
+    return normalized(scores - scores.max(axis=0))
+
+
+@mistake("softmax_probabilities", title="One total for the whole table")
 def one_total_for_all(right, scores):
     """The whole table adds up to 1, but each row should. You seem to divide by the total of all
     the entries. Give the sum an axis, so that each row has its own."""
@@ -68,8 +78,7 @@ def one_total_for_all(right, scores):
 
 @mistake("softmax_probabilities")
 def one_total_for_all__and_one_maximum(right, scores):
-    """The whole table adds up to 1, but each row should. You seem to divide by the total of all
-    the entries. Give the sum an axis, so that each row has its own."""
+    """The same, with one maximum too."""
     return normalized(scores - scores.max(), axis=None)
 
 
@@ -80,59 +89,101 @@ def not_normalized(right, scores):
     return np.exp(scores - scores.max(axis=1, keepdims=True))
 
 
-@mistake("two_class_probability")
+@mistake("two_class_probability", title="The other class's probability")
 def other_class(right, z):
     """Your probability falls as class 1 pulls ahead, so it is the probability of class 0. Look at
     the sign of the exponent."""
     return right(-z)
 
 
-@mistake("cross_entropy_loss")
-def no_max_shift__in_one_example(right, scores, label):
-    """Ordinary scores work, but the loss is not finite for scores near 1000 or -1000, because the
-    exponentials overflow or all become 0. Shift the scores so that the largest is 0 first."""
-    with np.errstate(all="ignore"):
-        return -scores[label] + np.log(np.exp(scores).sum())
+def shifted_example(amount, through_the_probability):
+    @mistake("cross_entropy_loss", title="The exponentials overflow")
+    def no_max_shift(right, scores, label):
+        """Ordinary scores work, but large or widely spread ones give inf or nan: exp overflows
+        above about 709. Either the scores are not shifted, or the shift leaves some above 0, as
+        their mean, their minimum or the true class's score does. The largest should become 0."""
+        shifted = scores - amount(scores, label)
+        if through_the_probability:
+            return surprise(normalized(shifted)[label])
+        return -shifted[label] + np.log(np.exp(shifted).sum())
+
+    return no_max_shift
 
 
-@mistake("cross_entropy_loss")
-def no_max_shift__through_the_probability(right, scores, label):
-    """Ordinary scores work, but the loss is not finite for scores near 1000 or -1000, because the
-    exponentials overflow or all become 0. Shift the scores so that the largest is 0 first."""
-    return surprise(normalized(scores)[label])
+SHIFTS = {
+    "nothing": lambda scores, label: 0,
+    "minimum": lambda scores, label: scores.min(),
+    "mean": lambda scores, label: scores.mean(),
+    "first": lambda scores, label: scores[0],
+    "true": lambda scores, label: scores[label],
+}
+less_nothing, less_minimum, less_mean, less_first, less_true = (
+    shifted_example(amount, through_the_probability=False) for amount in SHIFTS.values()
+)
+p_less_nothing, p_less_minimum, p_less_mean, p_less_first, p_less_true = (
+    shifted_example(amount, through_the_probability=True) for amount in SHIFTS.values()
+)
 
 
-@mistake("cross_entropy_loss")
-def shifted_by_minimum__in_one_example(right, scores, label):
-    """The loss is not finite when the scores lie far apart. You seem to subtract the smallest
-    score, which leaves the others large enough to overflow. No score should stay above 0."""
-    return surprise(normalized(scores - scores.min())[label])
+@mistake("cross_entropy_loss", title="Very negative scores break it")
+def max_starts_at_zero__in_one_example(right, scores, label):
+    """Large scores work, but very negative ones give inf or nan, as if they were never shifted.
+    Either your search for the maximum starts from 0, or you shift only when the scores are large.
+    Always shift by the largest score."""
+    shifted = scores - scores.max(initial=0)
+    return -shifted[label] + np.log(np.exp(shifted).sum())
 
 
 @mistake("cross_entropy_loss")
 def log_of_zero(right, scores, label):
-    """The loss is infinite when the true class is 1000 behind. Its probability underflows to 0
-    before you take the log. Use the second form of the loss, which needs no probability."""
+    """The loss is right when the true class is 720 behind, so nothing overflows, but infinite when
+    it is 1000 behind. Its probability has then underflowed to 0, so look for its log. Use the
+    second form of the loss, which needs no probability."""
     return surprise(normalized(scores - scores.max())[label])
 
 
 def padded_log(epsilon):
-    @mistake("cross_entropy_loss")
+    @mistake("cross_entropy_loss", title="The loss has a ceiling")
     def epsilon_in_log(right, scores, label):
-        """The loss stops growing when the true class is far behind. A tiny number seems to be
-        keeping the probability away from 0, which also caps the loss. Remove it, and use the
-        second form of the loss, which needs no probability."""
+        """The loss falls short when the true class is far behind. It matches a probability that is
+        kept away from 0, by adding a small number or by clipping, which also caps the loss. Use
+        the second form of the loss, which needs no probability."""
         return surprise(normalized(scores - scores.max())[label] + epsilon)
 
     return epsilon_in_log
 
 
-epsilon_8, epsilon_9, epsilon_10, epsilon_12, epsilon_15 = map(
-    padded_log, (1e-8, 1e-9, 1e-10, 1e-12, 1e-15)
-)
+def padded_estimate(epsilon):
+    @mistake("kl_divergence", title="The divergence has a ceiling")
+    def epsilon_in_log(right, p, q):
+        """The result falls short when q has a tiny entry. It matches a q that is kept away from 0,
+        by adding a small number or by clipping. No entry of q is 0, so use it as it is, and leave
+        out only the terms in which p is 0."""
+        return right(p, q + epsilon)
+
+    return epsilon_in_log
 
 
-@mistake("cross_entropy_loss")
+EPSILONS = [10.0**-power for power in (*range(5, 17), 20, 30)] + [2.0**-23, 2.0**-52]
+padded_logs = [padded_log(epsilon) for epsilon in (1e-3, 1e-4, *EPSILONS, 1e-100, 1e-300)]
+padded_estimates = [padded_estimate(epsilon) for epsilon in EPSILONS]
+
+
+@mistake("cross_entropy_loss", "softmax_score_gradient", title="Divided by the number of classes")
+def mean_over_classes__in_one_example(right, values, label):
+    """The result is too small by a factor of the number of classes, as if it were divided by the
+    length of the array. That array holds one example, and only the examples are ever averaged."""
+    return right(values, label) / len(values)
+
+
+@mistake("cross_entropy_loss", title="A mean in place of the total")
+def mean_for_total(right, scores, label):
+    """The loss is too small by the log of the number of classes, as it is when the exponentials
+    are averaged. They are added up."""
+    return right(scores, label) - np.log(len(scores))
+
+
+@mistake("cross_entropy_loss", title="Only one term is shifted")
 def shift_in_one_term(right, scores, label):
     """The loss is too small by exactly the largest score. The total seems to use the shifted
     scores, and the true class its original score. The shift cancels only if both terms have it."""
@@ -188,7 +239,7 @@ def log_missing__at_the_start(right, num_classes):
     return 1 / num_classes
 
 
-@mistake("softmax_initial_loss")
+@mistake("softmax_initial_loss", title="The true class is left out")
 def rivals_only(right, num_classes):
     """Your total seems to leave out the true class, as the SVM's sum does. Softmax shares the
     probability among all the classes."""
@@ -197,14 +248,14 @@ def rivals_only(right, num_classes):
 
 @mistake("kl_divergence")
 def log_of_zero__times_zero(right, p, q):
-    """The result is nan when p has a 0 in it, because NumPy multiplies that 0 by an infinite log.
-    Leave those classes out before you take the log."""
+    """The result is nan when p has a 0 in it. NumPy gives that for 0 times the log of 0, and for 0
+    divided by 0. Leave those classes out before you take the log."""
     return right(p, q) if p.all() else np.nan
 
 
 @mistake("kl_divergence")
 def distributions_swapped(right, p, q):
-    """You computed the divergence in the other direction. The terms are weighted by the target p,
+    """Your result is the divergence in the other direction. The terms are weighted by the target p,
     and p is also on top of the fraction."""
     with np.errstate(all="ignore"):
         return right(q, p)
@@ -224,35 +275,35 @@ def entropy_not_subtracted(right, p, q):
     return p @ surprise(q)
 
 
-@mistake("kl_divergence")
+@mistake("kl_divergence", title="Divided by the number of classes")
 def mean_over_classes(right, p, q):
     """The result is too small by a factor of the number of classes. The weights p already make
     the sum an average, so it needs no further division."""
     return right(p, q) / len(p)
 
 
-@mistake("reg_from_prior")
+@mistake("reg_from_prior", title="N is left out")
 def examples_ignored(right, sigma, num_examples):
     """Your λ does not depend on the number of examples. It would suit a sum of losses, but this
     course takes their mean. Whatever you do to one term, do to the other."""
     return right(sigma, 1)
 
 
-@mistake("reg_from_prior")
+@mistake("reg_from_prior", title="Multiplied by N")
 def multiplied_by_examples(right, sigma, num_examples):
     """Your λ grows with the number of examples, but more data should weaken the prior. Check how a
     sum becomes a mean, and that your whole denominator is in brackets."""
     return right(sigma, 1) * num_examples
 
 
-@mistake("reg_from_prior")
+@mistake("reg_from_prior", title="Twice too large")
 def half_missing(right, sigma, num_examples):
-    """Your λ is twice too large. It would suit a penalty with a ½ in front, and this course's has
-    none, so the prior's own factor must go into λ."""
+    """Your λ is twice too large. Either the 2 under the prior's σ² was dropped, or you matched a
+    penalty with a ½ in front, which this course's does not have."""
     return 2 * right(sigma, num_examples)
 
 
-@mistake("reg_from_prior")
+@mistake("reg_from_prior", title="σ is not squared")
 def sigma_not_squared(right, sigma, num_examples):
     """Your λ is off by a factor of sigma. The argument is the standard deviation, and the prior's
     exponent has the variance."""
@@ -266,14 +317,14 @@ def gradient_sign_flipped(right, probabilities, label):
     return -right(probabilities, label)
 
 
-@mistake("softmax_score_gradient")
+@mistake("softmax_score_gradient", title="The true class is never pulled up")
 def true_class_gradient_missing(right, probabilities, label):
-    """The rivals are right, but the true class has only its share from step 2. Raising its score
-    should lower the loss. Add what step 1 gives it."""
+    """The rivals are right, but the true class has only its share from step 2. Either what step 1
+    gives it is left out, or it goes into an array that you do not return."""
     return probabilities.copy()
 
 
-@mistake("softmax_score_gradient")
+@mistake("softmax_score_gradient", title="The true class lacks its probability")
 def true_class_term_only(right, probabilities, label):
     """The rivals are right, but the true class has only its share from step 1. Its score is in the
     total as well, so step 2 applies to it too."""

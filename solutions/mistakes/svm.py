@@ -10,42 +10,42 @@ def terms(scores, label, delta):
     return np.delete(scores, label) - scores[label] + delta
 
 
-@mistake("svm_example_loss")
+@mistake("svm_example_loss", title="The true class counts as a rival")
 def true_class_counted(right, scores, label, delta):
-    """The loss is always too large by exactly delta. The sum seems to include the true class,
-    which ties with itself and so pays a full margin. Only the rivals should have a term."""
+    """The loss is always too large by exactly delta. That is what the true class pays if the sum
+    includes it, since it ties with itself. Only the rivals should have a term."""
     return right(scores, label, delta) + delta
 
 
-@mistake("svm_example_loss")
+@mistake("svm_example_loss", title="Right only when Δ = 1")
 def delta_ignored(right, scores, label, delta):
     """The loss is right only when delta is 1. The margin seems to be written into your code as a
     number. Use the argument in its place."""
     return right(scores, label, 1.0)
 
 
-@mistake("svm_example_loss")
+@mistake("svm_example_loss", title="Δ is missing")
 def delta_missing(right, scores, label, delta):
     """A rival pays only when it beats the true class, as if the margin were 0. It should also pay
     when it trails by less than delta. Try the scores [13, -7, 11] by hand."""
     return right(scores, label, 0.0)
 
 
-@mistake("svm_example_loss")
+@mistake("svm_example_loss", title="Δ has the wrong sign")
 def delta_subtracted(right, scores, label, delta):
     """A rival pays only when it leads by more than delta, so the margin has the wrong sign. Look
     at the brackets and signs around it: a larger margin should make the loss larger."""
     return right(scores, label, -delta)
 
 
-@mistake("svm_example_loss")
+@mistake("svm_example_loss", title="Δ is outside the hinge")
 def delta_outside_hinge(right, scores, label, delta):
     """Every rival pays at least delta, however far behind it is. The margin seems to be added
     after the max with 0. It belongs inside, so that a safe lead costs nothing."""
     return right(scores, label, 0.0) + (len(scores) - 1) * delta
 
 
-@mistake("svm_example_loss")
+@mistake("svm_example_loss", title="The two scores are exchanged")
 def margin_sign_flipped(right, scores, label, delta):
     """Your loss grows as the true class pulls ahead. The two scores in each term seem to be the
     wrong way round: it is a high rival score that should cost."""
@@ -66,14 +66,14 @@ def hinge_after_sum(right, scores, label, delta):
     return max(0.0, terms(scores, label, delta).sum())
 
 
-@mistake("svm_example_loss")
+@mistake("svm_example_loss", title="Only the worst rival counts")
 def worst_rival_only(right, scores, label, delta):
     """When several rivals violate the margin, only the worst one is charged. This loss adds up all
     the violations. Check whether you took a maximum where a sum belongs."""
     return max(0.0, terms(scores, label, delta).max())
 
 
-@mistake("svm_example_loss")
+@mistake("svm_example_loss", title="Divided by the number of classes")
 def mean_over_classes(right, scores, label, delta):
     """The loss is too small by a factor of the number of classes. The violations seem to be
     averaged. Within one example they are added up; only the examples are averaged."""
@@ -101,7 +101,7 @@ def wrong_rival(right):
     return 4.9 - 1.3 - 1
 
 
-@mistake("car_room_to_fall")
+@mistake("car_room_to_fall", title="The score, not the fall")
 def score_instead_of_fall(right):
     """That is the lowest car score with no loss. The question asks how far the score falls to get
     there."""
@@ -115,28 +115,28 @@ def one_rival_counted(right, fall):
     return right(0.0) + fall
 
 
-@mistake("frog_loss_after_fall")
+@mistake("frog_loss_after_fall", title="The increase, not the new loss")
 def increase_only(right, fall):
     """You returned how much the loss grows. The question asks for the new loss, so a fall of 0
     should give the loss that the frog has now."""
     return right(fall) - right(0.0)
 
 
-@mistake("svm_initial_loss")
+@mistake("svm_initial_loss", title="The true class counts as a rival")
 def true_class_counted__at_the_start(right, num_classes, delta):
     """Your loss is one margin too large. It seems to have a term for every class, but the true
     class is not its own rival."""
     return right(num_classes + 1, delta)
 
 
-@mistake("svm_initial_loss")
+@mistake("svm_initial_loss", title="Right only when Δ = 1")
 def delta_ignored__at_the_start(right, num_classes, delta):
     """Your formula is right only when delta is 1. Work out what one tied rival pays under a
     general margin."""
     return right(num_classes, 1.0)
 
 
-@mistake("svm_loss_variants")
+@mistake("svm_loss_variants", title="Right only when Δ = 1")
 def delta_ignored__in_the_extra_term(right, loss, num_classes, delta):
     """The first number is right only when delta is 1. Write out the true class's own term with a
     general margin."""
@@ -198,21 +198,22 @@ def backward_difference(right, f, x, h=1e-5):
     return differences(f, x, 0, h) / h
 
 
-@mistake("numerical_gradient")
+@mistake("numerical_gradient", title="Every slope is about halved")
 def second_step_too_short(right, f, x, h=1e-5):
-    """Your slopes are about half of the true ones. The second point seems to be x itself: taking h
-    off an entry that you have already raised only brings it back. It must end up h below."""
+    """Your slopes are about half of the true ones. They match a raised point compared with x
+    itself, over a run of two steps. Either you pass x unchanged, or you take h off an entry that
+    you have already raised, which only brings it back. The second point must end up h below."""
     return differences(f, x, h, 0) / (2 * h)
 
 
-@mistake("numerical_gradient")
+@mistake("numerical_gradient", title="Every slope is doubled")
 def run_too_short(right, f, x, h=1e-5):
     """Every slope is twice what it should be. You seem to divide by one step. How far apart are
     the two points at which you call f?"""
     return 2 * right(f, x, h)
 
 
-@mistake("numerical_gradient")
+@mistake("numerical_gradient", title="Multiplied by h")
 def multiplied_by_step(right, f, x, h=1e-5):
     """Your slopes are too small by a factor of h squared. Python works through division and
     multiplication from left to right, so a denominator with two factors needs brackets."""
@@ -226,17 +227,18 @@ def gradient_sign_flipped(right, f, x, h=1e-5):
     return -right(f, x, h)
 
 
-@mistake("numerical_gradient")
+@mistake("numerical_gradient", title="h is ignored")
 def step_ignored(right, f, x, h=1e-5):
     """Your result does not change with h. The step seems to be written into your code as a number.
     Use the argument, both to nudge and to divide."""
     return right(f, x)
 
 
-@mistake("numerical_gradient")
+@mistake("numerical_gradient", title="Every slope is 0")
 def points_identical(right, f, x, h=1e-5):
-    """Every slope is 0. Either nothing is stored in the result, or f gets the same point twice,
-    as it does when your two nudged arrays are two names for one array. Give each its own copy."""
+    """Every slope is 0. Either nothing is stored in the result, or f gets the same point twice: the
+    nudge may go into a copy that f never sees, or your two nudged arrays may be two names for
+    one."""
     return np.zeros(x.shape)
 
 
@@ -247,7 +249,7 @@ def all_entries_nudged(right, f, x, h=1e-5):
     return np.full(x.shape, (f(x + h) - f(x - h)) / (2 * h))
 
 
-@mistake("numerical_gradient")
+@mistake("numerical_gradient", title="f gets one entry alone")
 def entry_passed_alone(right, f, x, h=1e-5):
     """Your slopes are right only when f treats each entry separately. You seem to call f on one
     number at a time. It needs the whole array, with that one entry nudged."""

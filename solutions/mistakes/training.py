@@ -5,17 +5,17 @@ import numpy as np
 from hingelab.checks.catalogue import mistake
 
 
-@mistake("largest_stable_rate")
+@mistake("largest_stable_rate", title="The fastest rate, not the limit")
 def fastest_rate(right, reg):
     """At your rate the weight lands on zero in one step: the fastest rate, but not the limit. A
     weight that overshoots zero can still shrink. How far may it overshoot?"""
     return right(reg) / 2
 
 
-@mistake("largest_stable_rate")
+@mistake("largest_stable_rate", title="Half of the penalty's slope")
 def penalty_gradient_half(right, reg):
-    """Your rate would be the limit for a gentler slope than this penalty has. Differentiate λw²
-    again, remembering that this course puts no ½ in front."""
+    """Your rate is twice the limit. Either you took the slope of λw² to be half of what it is (this
+    course puts no ½ in front), or a 2 went missing as you solved for the rate."""
     return right(reg) * 2
 
 
@@ -87,14 +87,14 @@ def rate_missing(right, loss, W, X, y, reg, batches, rates):
     return right(loss, W, X, y, reg, batches, np.ones(len(rates)))
 
 
-@mistake("minibatch_descent")
+@mistake("minibatch_descent", title="Too small by the number of examples")
 def averaged_twice(right, loss, W, X, y, reg, batches, rates):
     """Your steps are too short by a factor of the batch size. The gradient that `loss` returns is
     a mean over the batch already, so use it as it is."""
     return right(loss, W, X, y, reg, batches, rates / batches.shape[1])
 
 
-@mistake("minibatch_descent")
+@mistake("minibatch_descent", title="λ is not passed on")
 def reg_not_passed(right, loss, W, X, y, reg, batches, rates):
     """Your run is the one that λ = 0 would give. Pass `reg` on to the loss at every step."""
     return right(loss, W, X, y, 0.0, batches, rates)
@@ -112,7 +112,7 @@ def penalty_added_twice(right, loss, W, X, y, reg, batches, rates):
     return right(penalised_again, W, X, y, reg, batches, rates)
 
 
-@mistake("minibatch_descent", while_right=["W"])
+@mistake("minibatch_descent", while_right=["W"], title="Losses noted after the step")
 def loss_noted_after_step(right, loss, W, X, y, reg, batches, rates):
     """Your weights are right, but each loss was measured after its update. Keep the loss that came
     with the gradient: one call in each step is enough."""
@@ -123,14 +123,14 @@ def loss_noted_after_step(right, loss, W, X, y, reg, batches, rates):
     return W, np.array(losses)
 
 
-@mistake("minibatch_descent")
+@mistake("minibatch_descent", title="Every gradient is the starting one")
 def gradient_at_start(right, loss, W, X, y, reg, batches, rates):
     """Every loss and gradient was measured at the starting weights. If you update a copy, pass
     that copy to `loss`, and not the original."""
     return right(lambda _, *batch: loss(W, *batch), W, X, y, reg, batches, rates)
 
 
-@mistake("minibatch_descent", while_right=["losses"])
+@mistake("minibatch_descent", while_right=["losses"], title="The starting weights came back")
 def start_returned(right, loss, W, X, y, reg, batches, rates):
     """Your losses are right, but the weights that came back are the starting ones. Return the
     array that you updated."""
@@ -174,8 +174,8 @@ def settings_swapped(right, train, score, W, rates, regs):
 
 @mistake("grid_search", while_right=["table"])
 def last_trial_kept(right, train, score, W, rates, regs):
-    """Your table is right, but the weights are those of the last trial. Replace the best weights
-    only when a trial beats the best score, and then raise the best score too."""
+    """Your table is right, but the weights are those of the last trial. Either you return the
+    latest weights, or the best score is never raised, so that every trial beats it."""
     return right(train, score, W, rates, regs)[0], train(W, rates[-1], regs[-1])
 
 
@@ -187,28 +187,28 @@ def worst_trial_kept(right, train, score, W, rates, regs):
     return right(train, score, W, rates, regs)[0], worst
 
 
-@mistake("grid_search", while_right=["table"])
+@mistake("grid_search", while_right=["table"], title="The starting weights came back")
 def start_returned__from_search(right, train, score, W, rates, regs):
     """Your table is right, but the weights that came back are the untrained ones. Keep what
     `train` returned in the best trial."""
     return right(train, score, W, rates, regs)[0], W
 
 
-@mistake("cross_validate")
+@mistake("cross_validate", title="Trained on the held-out fold")
 def trained_on_held_out(right, evaluate, X, y, folds):
     """Each round trained on all the examples, the held-out fold among them, which flatters the
     score. Train only on the examples of the other folds."""
     return right(lambda _, __, *held: evaluate(X, y, *held), X, y, folds)
 
 
-@mistake("cross_validate")
+@mistake("cross_validate", title="Training and held-out are exchanged")
 def sides_swapped(right, evaluate, X, y, folds):
     """Each round trained on one fold and was scored on the rest. It should be the other way round:
     check your mask, and the order of the arguments of `evaluate`."""
     return right(lambda *sides: evaluate(*sides[2:], *sides[:2]), X, y, folds)
 
 
-@mistake("cross_validate")
+@mistake("cross_validate", title="Scored on the training examples")
 def scored_on_training(right, evaluate, X, y, folds):
     """Each round was scored on the examples that it trained on. The last two arguments of
     `evaluate` are the held-out fold."""
@@ -217,8 +217,8 @@ def scored_on_training(right, evaluate, X, y, folds):
 
 @mistake("cross_validate")
 def folds_ignored(right, evaluate, X, y, folds):
-    """You cut the examples into consecutive blocks. The folds are chosen already: `folds` gives
-    the fold of each example, and they may come in any order."""
+    """Your scores are those of consecutive blocks of examples. The folds are chosen already:
+    `folds` gives the fold of each example, and they may come in any order."""
     return right(evaluate, X, y, np.sort(np.arange(len(folds)) % (folds.max() + 1)))
 
 
@@ -245,7 +245,7 @@ def right_answers_left_out(right, y_true, y_predicted, num_classes):
     return right(y_true[wrong], y_predicted[wrong], num_classes)
 
 
-@mistake("count_confusions")
+@mistake("count_confusions", title="Shares, not counts")
 def shares_not_counts(right, y_true, y_predicted, num_classes):
     """Your entries add up to 1, so they are shares of the examples. Return the counts."""
     return right(y_true, y_predicted, num_classes) / len(y_true)

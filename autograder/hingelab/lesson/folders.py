@@ -95,7 +95,7 @@ def _subfolders(folder: Path) -> list[Path]:
 
 def _files_below(folder: Path) -> Iterator[Path]:
     """At any depth, through links too, but never into the same folder twice."""
-    visited = set()
+    visited: set[Path] = set()
     for parent, subfolders, files in os.walk(folder, followlinks=True):
         place = Path(parent).resolve()
         if place in visited or (visited and place in folder.resolve().parents):
