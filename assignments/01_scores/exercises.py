@@ -1,4 +1,7 @@
-"""Inputs and hints for 01_scores."""
+"""Inputs and hints for 01_scores.
+
+The examples reach further than any seeded input can, so a mistake shows on every seed or on none.
+"""
 
 import numpy as np
 from numpy.random import RandomState
@@ -6,9 +9,16 @@ from numpy.random import RandomState
 from hingelab.checks.exercise import Case, Exercise, normal
 
 WEIGHTS = {"W": np.array([[1.0, 0, -1], [0, 2, 1]]), "b": np.array([0, -1, 0.5])}
+LARGE_WEIGHTS = {"W": np.array([[20, -1], [0.5, -30], [2, 0]]), "b": np.array([-15.0, 25])}
+SQUARE_WEIGHTS = {"W": np.array([[1, -2], [0.5, 0]]), "b": np.array([4000.0, -1])}
+ONE_WEIGHT = {"W": np.array([[2.0]]), "b": np.array([0.0])}
 BATCH = np.array([[3.0, 1], [-1, 2], [0.5, -2], [2, 2.5]])
 SCORES = np.array([[3, 1, -1.5], [-1, 3, 3.5], [0, 5, 1], [-2, -4, -1]])
 MORE_SCORES = np.array([[-3, -1, -2], [0.5, -4, 0.2], [1, 2, 6], [2, 7, 3], [4, 0.1, 0.3]])
+TWO_CLASSES = np.array([[-30, -20], [-20, -30], [20, 30], [30, 20], [0, -1], [0.2, 0.4], [1, 0]])
+# Square, and far out or nearly tied: exponentials, rounding or clipping would change the winner.
+EXTREME_SCORES = np.array([[2e6, 3e6, -1], [-3e10, -4e10, -2e10], [0.0001, 0.0002, 0]])
+TWELVE_CLASSES = np.arange(12.0)[None, :]
 
 STREET = {"w": np.array([0.5, 0.5]), "b": -2.0}
 CLEAR = {"X": np.array([[4.5, 3.5], [0, 0], [2, 0]]), "y": np.array([1, -1, -1])}
@@ -18,25 +28,46 @@ MIXED = {
     "X": np.array([[1, 0, 0.5], [0, 1, 0.5], [2, 1, -1], [-1, 0.5, 2.5], [0.25, 0, 0]]),
     "y": np.array([1, -1, 1, -1, 1]),
 }
+FAR_OUT = {
+    "X": np.array([[40.0, 0, 5], [-30, 8, 0], [0, 25, 1], [9, -20, 0], [0, 0, 0], [-7, 0, -9]]),
+    "y": np.array([-1, -1, -1, -1, -1, -1]),
+}
+ALL_WRONG = {"X": np.array([[4.5, 3.5], [0, 0], [2, 0], [3, 3]]), "y": np.array([-1, 1, 1, -1])}
+UNUSUAL_PLANES = [
+    {"w": np.array([-2.0]), "b": 0.0, "X": np.array([[1.5]]), "y": np.array([1])},
+    # As many examples as features, and the first stands on the boundary.
+    {"w": np.array([1.0, -2]), "b": 1.0, "X": np.array([[1, 1], [3, 0.5]]), "y": np.array([1, -1])},
+    {
+        "w": np.array([300.0, 0]),
+        "b": -2000.0,
+        "X": np.array([[90.0, 1], [-80, 2], [70, 3]]),
+        "y": np.array([-1, -1, 1]),
+    },
+    {"w": np.array([3e-4, -4e-4]), "b": 1.0, "X": CLEAR["X"], "y": CLEAR["y"]},
+]
 SIZES = [(2, 5, 3), (7, 3, 4)]  # N, D, C
 
 
 def draw_scores(rng: RandomState, N: int, C: int) -> Case:
     """Distinct scores, so that no row has a tie."""
-    return {"scores": rng.permutation(N * C).reshape(N, C) / 2 - 5}
+    return {"scores": np.round(20 * rng.permutation(N * C).reshape(N, C) / (N * C) - 10, 2)}
 
 
 def draw_plane(rng: RandomState, D: int) -> Case:
-    """Weights that are never all 0."""
-    w = rng.choice([-1, 1], D) * np.round(rng.uniform(0.2, 2, D), 2)
-    return {"w": w, "b": normal(rng, 1).item()}
+    """Neither a weight nor the bias is ever 0."""
+    *w, b = rng.choice([-1, 1], D + 1) * np.round(rng.uniform(0.2, 2, D + 1), 2)
+    return {"w": np.array(w), "b": float(b)}
 
 
 def draw_two_classes(rng: RandomState) -> list[Case]:
     return [
-        draw_plane(rng, D) | {"X": normal(rng, N, D), "y": rng.choice([-1, 1], N)}
+        draw_plane(rng, D) | {"X": normal(rng, N, D), "y": rng.permutation(np.resize([1, -1], N))}
         for N, D, _ in SIZES
     ]
+
+
+def unlabelled(case: Case) -> Case:
+    return {name: value for name, value in case.items() if name != "y"}
 
 
 EXERCISES = [
@@ -47,8 +78,12 @@ EXERCISES = [
             "Entry [i, j] needs row i of X dotted with column j of W. One matrix product does all.",
             "Multiply the matrices, examples first, then let broadcasting add b to every row.",
         ],
-        examples=[WEIGHTS | {"X": BATCH}],
-        edges=[WEIGHTS | {"X": BATCH[:1]}],
+        examples=[WEIGHTS | {"X": BATCH}, LARGE_WEIGHTS | {"X": FAR_OUT["X"]}],
+        edges=[
+            WEIGHTS | {"X": BATCH[:1]},
+            SQUARE_WEIGHTS | {"X": np.array([[3.0, 1], [-9000, 20000]])},
+            ONE_WEIGHT | {"X": BATCH[:, :1]},
+        ],
         draw=lambda rng: [
             {"W": normal(rng, D, C), "b": normal(rng, C), "X": normal(rng, N, D)}
             for N, D, C in SIZES
@@ -63,8 +98,8 @@ EXERCISES = [
             "NumPy's functions that return positions have names that begin with 'arg'.",
             "Search along the axis of the classes: the axis that you name is the one that goes.",
         ],
-        examples=[{"scores": SCORES}, {"scores": MORE_SCORES}],
-        edges=[{"scores": SCORES[1:2]}],
+        examples=[{"scores": SCORES}, {"scores": MORE_SCORES}, {"scores": TWO_CLASSES}],
+        edges=[{"scores": each} for each in (TWELVE_CLASSES, SCORES[:, :1], EXTREME_SCORES)],
         draw=lambda rng: [draw_scores(rng, N, C) for N, _, C in SIZES],
         returns=["labels"],
         vectorized=["scores"],
@@ -76,7 +111,8 @@ EXERCISES = [
             "The result is W with one more row. The constant 1 multiplies that row.",
             "Stack b under W. Look up NumPy's functions for stacking arrays vertically.",
         ],
-        examples=[WEIGHTS],
+        examples=[WEIGHTS, LARGE_WEIGHTS | {"W": FAR_OUT["X"][:, :2]}],
+        edges=[SQUARE_WEIGHTS, ONE_WEIGHT, {"W": np.ones((2, 1)), "b": np.array([0.001])}],
         draw=lambda rng: [{"W": normal(rng, D, C), "b": normal(rng, C)} for _, D, C in SIZES],
         returns=["weights"],
     ),
@@ -90,8 +126,15 @@ EXERCISES = [
         examples=[
             {"scores": SCORES, "y": np.array([0, 1, 1, 2])},
             {"scores": MORE_SCORES, "y": np.array([1, 2, 0, 1, 1])},
+            {"scores": TWO_CLASSES, "y": np.array([0, 1, 0, 0, 1, 0, 1])},
         ],
-        edges=[{"scores": SCORES, "y": np.array([0, 2, 1, 2])}],
+        edges=[
+            {"scores": SCORES, "y": np.array([0, 2, 1, 2])},  # none is wrong
+            {"scores": SCORES, "y": np.array([1, 0, 0, 0])},  # all are, and class 2 is absent
+            {"scores": TWELVE_CLASSES, "y": np.array([11])},
+            {"scores": EXTREME_SCORES, "y": np.array([1, 2, 1])},
+            {"scores": EXTREME_SCORES, "y": np.array([0, 0, 0])},
+        ],
         # With few examples, an error rate has so few values that it could be guessed.
         draw=lambda rng: [
             draw_scores(rng, N, C) | {"y": rng.randint(C, size=N)} for N, C in [(101, 3), (47, 4)]
@@ -106,7 +149,8 @@ EXERCISES = [
             "An (N, D) matrix times a (D,) vector gives every example's dot product at once.",
             "Add the bias, then multiply each whole score by its own label, entry by entry.",
         ],
-        examples=[STREET | CLEAR, TILTED | MIXED],
+        examples=[STREET | CLEAR, TILTED | MIXED, TILTED | FAR_OUT],
+        edges=UNUSUAL_PLANES,
         draw=draw_two_classes,
         returns=["signed scores"],
         vectorized=["X", "y"],
@@ -121,7 +165,9 @@ EXERCISES = [
         examples=[
             {"w": np.array([3.0, 4]), "b": -5.0, "X": np.array([[3.0, 4], [0, 0], [-1, 2]])},
             TILTED | {"X": MIXED["X"]},
+            {"w": np.array([0.1, -0.1, 0.2]), "b": 4.0, "X": FAR_OUT["X"]},
         ],
+        edges=[unlabelled(case) for case in UNUSUAL_PLANES],
         draw=lambda rng: [draw_plane(rng, D) | {"X": normal(rng, N, D)} for N, D, _ in SIZES],
         returns=["distances"],
         vectorized=["X"],
@@ -133,7 +179,11 @@ EXERCISES = [
             "For a point on either edge, you know the top of that fraction without knowing x or b.",
             "That gives the distance from the middle to one edge. The street has two sides.",
         ],
-        examples=[{"w": STREET["w"]}, {"w": np.array([3.0, 4])}, {"w": TILTED["w"]}],
+        examples=[
+            {"w": np.array(w)} for w in ([0.5, 0.5], [3.0, 4], [1.0, -2, 2], [-0.1, -0.1, -0.1])
+        ],
+        edges=[{"w": case["w"]} for case in UNUSUAL_PLANES],
+        relative=True,
         draw=lambda rng: [{"w": draw_plane(rng, D)["w"]} for _, D, _ in SIZES],
         returns=["margin"],
     ),
@@ -144,7 +194,14 @@ EXERCISES = [
             "Start from the signed scores. By how much does each fall short of 1?",
             "Raise each negative shortfall to 0, entry by entry, and only then take the mean.",
         ],
-        examples=[STREET | OVERLAPPING, TILTED | MIXED, STREET | CLEAR],
+        examples=[
+            STREET | OVERLAPPING,
+            STREET | CLEAR,
+            STREET | ALL_WRONG,
+            TILTED | MIXED,
+            TILTED | FAR_OUT,
+        ],
+        edges=UNUSUAL_PLANES,
         draw=draw_two_classes,
         returns=["loss"],
         vectorized=["X", "y"],

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import RandomState
 
-from hingelab.checks.exercise import Array, Case, Exercise, normal
+from hingelab.checks.exercise import Case, Exercise, normal
 from hingelab.checks.losses import hinge_loss
 
 
@@ -15,19 +15,24 @@ def positive(rng: RandomState) -> float:
 
 def scored_examples(rng: RandomState) -> Iterator[Case]:
     for num_classes in (4, 7):
-        scores = 2 * normal(rng, num_classes)
+        scores = np.round(rng.choice(np.linspace(-3, 3, 601), num_classes, replace=False), 2)
         yield {"scores": scores, "label": int(rng.randint(num_classes)), "delta": positive(rng)}
 
 
-def sum_of_cubes(x: Array) -> float:
+# Messages show these four, for students to paste.
+def sum_of_cubes(x):
     return float(np.sum(x**3))
 
 
-def cube_of_sum(x: Array) -> float:
+def cube_of_sum(x):
     return float(np.sum(x) ** 3)
 
 
-def product_of_row_sums(x: Array) -> float:
+def steep_wave(x):
+    return float(np.sum(np.sin(1e6 * x)) / 1e6)
+
+
+def product_of_row_sums(x):
     return float(np.prod(np.sum(x, axis=-1)))
 
 
@@ -46,6 +51,13 @@ EXERCISES = [
             {"scores": np.array([13.0, -7.0, 11.0]), "label": 0, "delta": 1.0},
             {"scores": np.array([2.2, 2.5, -3.1]), "label": 2, "delta": 1.0},
             {"scores": np.array([0.4, 1.5, -2.0, 1.5, 2.25]), "label": 1, "delta": 2.5},
+            {"scores": np.array([-4.0, -20.0, -6.0, -40.0, -9.0]), "label": 1, "delta": 0.5},
+            {"scores": np.array([4.0, 6.0, 5.0, 7.0, 20.0]), "label": 0, "delta": 12.0},
+        ],
+        edges=[
+            {"scores": np.array([0.0, 0.0]), "label": 1, "delta": 0.001},
+            {"scores": np.array([3.0, 2.0, 2.0, 4.0, 4.0]), "label": 0, "delta": 1.0},
+            {"scores": np.array([-20000.0, 30000.0, -90000.0]), "label": 0, "delta": 500.0},
         ],
         draw=scored_examples,
     ),
@@ -68,6 +80,7 @@ EXERCISES = [
             "Start from the present loss, and add what the fall costs in each rival's term.",
         ),
         examples=[{"fall": 0.0}, {"fall": 1.5}, {"fall": 40.0}],
+        edges=[{"fall": 0.01}, {"fall": 30000.0}],
         draw=lambda rng: [{"fall": positive(rng)} for _ in range(2)],
     ),
     Exercise(
@@ -77,7 +90,12 @@ EXERCISES = [
             "What is one rival's violation when it ties with the true class?",
             "Every rival has that same violation. How many of the classes are rivals?",
         ),
-        examples=[{"num_classes": 10, "delta": 1.0}, {"num_classes": 4, "delta": 2.5}],
+        examples=[
+            {"num_classes": 10, "delta": 1.0},
+            {"num_classes": 4, "delta": 2.5},
+            {"num_classes": 2, "delta": 0.25},
+            {"num_classes": 1000, "delta": 50.0},
+        ],
         draw=lambda rng: [
             {"num_classes": int(rng.randint(2, 100)), "delta": positive(rng)} for _ in range(2)
         ],
@@ -93,6 +111,8 @@ EXERCISES = [
         examples=[
             {"loss": 2.9, "num_classes": 3, "delta": 1.0},
             {"loss": 8.0, "num_classes": 5, "delta": 10.0},
+            {"loss": 0.0, "num_classes": 2, "delta": 0.25},
+            {"loss": 25000.0, "num_classes": 1000, "delta": 300.0},
         ],
         draw=lambda rng: [
             {"loss": positive(rng), "num_classes": int(rng.randint(2, 20)), "delta": positive(rng)}
@@ -107,7 +127,9 @@ EXERCISES = [
             "B pays two separate squares, which is not the square of their sum.",
             "Set the two costs equal, get the square of u alone on one side, and take the root.",
         ),
-        examples=[{"v": 3.0}, {"v": 0.5}],
+        examples=[{"v": 3.0}, {"v": 0.5}, {"v": 20000.0}],
+        edges=[{"v": 0.001}],
+        relative=True,
         draw=lambda rng: [{"v": positive(rng)} for _ in range(2)],
     ),
     Exercise(
@@ -117,7 +139,12 @@ EXERCISES = [
             "Inside each max, all three numbers now share a factor. Can it change the sign?",
             "A positive factor can be taken outside a max with 0, and then outside the sum.",
         ),
-        examples=[{"loss": 2.9, "factor": 10.0}, {"loss": 12.9, "factor": 0.5}],
+        examples=[
+            {"loss": 2.9, "factor": 10.0},
+            {"loss": 12.9, "factor": 0.5},
+            {"loss": 20.0, "factor": 3000.0},
+        ],
+        edges=[{"loss": 0.0, "factor": 4.0}, {"loss": 5000.0, "factor": 0.0001}],
         draw=lambda rng: [{"loss": positive(rng), "factor": positive(rng)} for _ in range(2)],
     ),
     Exercise(
@@ -135,10 +162,16 @@ EXERCISES = [
             {"f": sum_of_cubes, "x": np.array([1.0, -2.0]), "h": 0.5},
             {"f": cube_of_sum, "x": np.array([0.5, -1.0, 2.0]), "h": 0.25},
             {"f": product_of_row_sums, "x": np.array([[1.0, -2.0, 0.5], [3.0, 0.0, -1.5]])},
+            {"f": sum_of_cubes, "x": np.array([[[9.0, -1]], [[0.5, 2]], [[-8, 0.25]]]), "h": 2.0},
+        ],
+        edges=[
+            {"f": sum_of_cubes, "x": np.array([-100.0])},
+            {"f": product_of_row_sums, "x": np.array([[1.0, 1.0], [3.0, -0.5]]), "h": 0.25},
+            {"f": steep_wave, "x": np.array([0.0, 1e-6]), "h": 1e-8},
         ],
         draw=lambda rng: [
-            {"f": sum_of_cubes, "x": normal(rng, 3, 1, 2)},
-            {"f": cube_of_sum, "x": normal(rng, 4), "h": 0.1},
+            {"f": sum_of_cubes, "x": normal(rng, 2, 1, 2)},
+            {"f": cube_of_sum, "x": normal(rng, 3), "h": 0.1},
         ],
     ),
     hinge_loss(

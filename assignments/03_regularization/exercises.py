@@ -9,6 +9,14 @@ BY_HAND = {"W": np.array([[1, -2, 0.5], [-0.5, 3, -1]])}
 TALL = {"W": np.array([[0.3, -1.2], [-2.5, 0.7], [1.5, -0.4], [-0.8, -2]])}
 SPREAD_OUT = {"W": np.full((4, 1), 0.25)}
 ALL_ON_ONE = {"W": np.array([[1.0], [0], [0], [0]])}
+LARGE = {"W": np.array([[12.0, 7, -9], [-15, 3, 20], [5, -6, -11]])}  # and square
+UNUSUAL = [
+    ALL_ON_ONE,
+    {"W": np.zeros((2, 2))},
+    {"W": np.array([[-1.5, -0.5, -2]])},
+    {"W": np.array([[150, -1e-9], [1e-9, -120]])},
+    {"W": np.array([[0.5], [2], [0.5]])},
+]
 PENALTY = ("value", "gradient")
 
 
@@ -33,7 +41,15 @@ EXERCISES = [
             "The loss is 0 as long as the new lead over the closest rival is at least delta.",
             "At the smallest c the new lead equals delta exactly. Solve that equation for c.",
         ],
-        examples=[{"lead": 2.9, "delta": 1.0}, {"lead": 4.0, "delta": 10.0}],
+        examples=[
+            {"lead": 2.9, "delta": 1.0},
+            {"lead": 4.0, "delta": 10.0},
+            {"lead": 0.5, "delta": 6.0},
+            {"lead": 20.0, "delta": 0.5},
+            {"lead": 3.0, "delta": 3.0},
+        ],
+        edges=[{"lead": 0.0001, "delta": 2.0}, {"lead": 3000.0, "delta": 0.01}],
+        relative=True,
         draw=lambda rng: [{"lead": positive(rng), "delta": positive(rng)} for _ in range(2)],
         returns=["factor"],
     ),
@@ -44,7 +60,8 @@ EXERCISES = [
             "The value adds up over both axes. The gradient adds up nothing: it keeps W's shape.",
             "Square the entries and total them. Then apply step 3 to all of W, and return both.",
         ],
-        examples=[BY_HAND, TALL, SPREAD_OUT, ALL_ON_ONE],
+        examples=[BY_HAND, TALL, SPREAD_OUT, LARGE],
+        edges=UNUSUAL,
         draw=draw_weights,
         returns=PENALTY,
         gradient_of="W",
@@ -56,7 +73,9 @@ EXERCISES = [
             "L2 charges each weight its square. Work out one charge first.",
             "There are n such charges. Add them up, and simplify.",
         ],
-        examples=[{"n": 4}, {"n": 1}, {"n": 10}],
+        examples=[{"n": 4}, {"n": 1}, {"n": 10}, {"n": 49}],
+        edges=[{"n": 3072}],
+        relative=True,
         draw=lambda rng: [{"n": int(rng.randint(11, 40))} for _ in range(2)],
         returns=["penalty"],
     ),
@@ -67,8 +86,8 @@ EXERCISES = [
             "Each entry of the gradient is +1, -1 or 0, whatever the size of the weight.",
             "The gradient depends only on each weight's sign, and NumPy has a function for that.",
         ],
-        examples=[BY_HAND, TALL, SPREAD_OUT],
-        edges=[ALL_ON_ONE],
+        examples=[BY_HAND, TALL, SPREAD_OUT, LARGE],
+        edges=UNUSUAL,
         draw=draw_weights,
         returns=PENALTY,
         gradient_of="W",
@@ -81,8 +100,8 @@ EXERCISES = [
             "Take beta times the L2 value, plus the L1 value. Mix the two gradients the same way.",
         ],
         # At beta = 0.5, the lesson's value, the 2 from differentiating cancels.
-        examples=[BY_HAND | {"beta": 0.5}, TALL | {"beta": 3.0}],
-        edges=[ALL_ON_ONE | {"beta": 0.7}, BY_HAND | {"beta": 0.0}],
+        examples=[BY_HAND | {"beta": 0.5}, TALL | {"beta": 3.0}, LARGE | {"beta": 20.0}],
+        edges=[*(case | {"beta": 0.7} for case in UNUSUAL), BY_HAND | {"beta": 0.0}],
         draw=lambda rng: [case | {"beta": positive(rng)} for case in draw_weights(rng)],
         returns=PENALTY,
         gradient_of="W",
@@ -94,7 +113,8 @@ EXERCISES = [
             "The gradient keeps the full shape of W, with zeros where the biases are.",
             "Make a copy of W, clear the copy's last row, and treat it as in the L2 exercise.",
         ],
-        examples=[BY_HAND, TALL],
+        examples=[BY_HAND, TALL, LARGE],
+        edges=UNUSUAL,
         draw=draw_weights,
         returns=PENALTY,
         gradient_of="W",
@@ -106,7 +126,17 @@ EXERCISES = [
             "In the table the data loss doubled, but R grew fourfold. What must happen to λ there?",
             "The new strength times delta² R must equal delta times the old strength times R.",
         ],
-        examples=[{"reg": 0.6, "delta": 2.0}, {"reg": 20.0, "delta": 10.0}],
+        examples=[
+            {"reg": 0.6, "delta": 2.0},
+            {"reg": 20.0, "delta": 10.0},
+            {"reg": 6.0, "delta": 0.1},
+        ],
+        edges=[
+            {"reg": 0.0, "delta": 3.0},
+            {"reg": 1e-5, "delta": 300.0},
+            {"reg": 5.0, "delta": 0.0001},
+        ],
+        relative=True,
         draw=lambda rng: [{"reg": positive(rng), "delta": 1 / positive(rng)} for _ in range(2)],
         returns=["strength"],
     ),

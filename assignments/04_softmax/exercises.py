@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import RandomState
 
-from hingelab.checks.exercise import Array, Case, Exercise, normal
+from hingelab.checks.exercise import Array, Case, Exercise
 from hingelab.checks.losses import softmax_loss
 
 
@@ -15,9 +15,14 @@ def distribution(rng: RandomState, num_classes: int) -> Array:
     return (1 + spare_hundredths) / 100
 
 
+def moderate(rng: RandomState, *shape: int) -> Array:
+    """Scores that lie closer than the examples' do, so that no seed alone shows a mistake."""
+    return np.round(rng.uniform(-1.7, 1.7, shape), 2)
+
+
 def scored_examples(rng: RandomState) -> Iterator[Case]:
     for num_classes in (2, 6):
-        yield {"scores": 2 * normal(rng, num_classes), "label": int(rng.randint(num_classes))}
+        yield {"scores": moderate(rng, num_classes), "label": int(rng.randint(num_classes))}
 
 
 def predicted_examples(rng: RandomState) -> Iterator[Case]:
@@ -39,12 +44,15 @@ EXERCISES = [
         examples=[
             {"scores": np.array([[1.0, -2.0, 0.0]])},
             {"scores": np.array([[3.2, 5.1, -1.7], [1.3, 4.9, 2.0]])},
+            {"scores": np.array([[-2.0, -3.0], [0.0, 0.0], [-2.5, 2.0], [1.0, 0.5]])},
         ],
-        draw=lambda rng: [{"scores": 2 * normal(rng, 3, 5)}, {"scores": normal(rng, 4, 2)}],
+        draw=lambda rng: [{"scores": moderate(rng, 3, 5)}, {"scores": moderate(rng, 4, 2)}],
         edges=[
             {"scores": np.array([[123.0, 456.0, 789.0], [789.0, -1000.0, 788.0]])},
             {"scores": np.array([[-1000.0, -1001.0, -1002.0]])},
             {"scores": np.array([[1001.0, 998.0, 1000.0], [-1000.0, -999.0, -1002.0]])},
+            {"scores": np.array([[1e3, -1e3, -1e3], [-3e3, 5e3, 6e3], [-6e3, -5e3, -5e3]])},
+            {"scores": np.array([[2.0], [-1.0]])},
         ],
     ),
     Exercise(
@@ -55,8 +63,12 @@ EXERCISES = [
             "After the division the top is 1. The bottom has two terms: another 1, and the "
             "exponential of a difference of scores. Is that difference z, or its negative?",
         ),
-        examples=[{"z": 0.0}, {"z": 1.0}, {"z": -3.0}],
-        draw=lambda rng: [{"z": float(z)} for z in 2 * normal(rng, 2)],
+        examples=[{"z": 0.0}, {"z": 1.0}, {"z": -3.0}, {"z": 3.0}],
+        draw=lambda rng: [{"z": float(z)} for z in moderate(rng, 2)],
+        # Below -25.5, right formulas that subtract from 1 have too few digits left.
+        edges=[{"z": -25.5}, {"z": 30.0}],
+        relative=True,
+        tolerance=3e-5,
     ),
     Exercise(
         name="cross_entropy_loss",
@@ -70,6 +82,8 @@ EXERCISES = [
             {"scores": np.array([1.0, -2.0, 0.0]), "label": 0},
             {"scores": np.array([-2.85, 0.86, 0.28]), "label": 2},
             {"scores": np.array([0.5, -1.0, 2.5, 1.5]), "label": 1},
+            {"scores": np.array([-2.0, -2.0, -2.5, -6.0]), "label": 3},
+            {"scores": np.array([2.0, 3.0, 3.0, 2.5, 2.0]), "label": 1},
         ],
         draw=scored_examples,
         edges=[
@@ -77,6 +91,10 @@ EXERCISES = [
             {"scores": np.array([1001.0, 998.0, 1000.0]), "label": 1},
             {"scores": np.array([-1000.0, -1001.0, -1002.0]), "label": 0},
             {"scores": np.array([0.0, -1000.0]), "label": 1},
+            # exp(720) overflows, while exp(-720) is not yet 0: this tells the two causes apart.
+            {"scores": np.array([0.0, 720.0]), "label": 0},
+            {"scores": np.array([-4000.0, 5000.0, -4000.0]), "label": 2},
+            {"scores": np.array([3.0]), "label": 0},
         ],
     ),
     Exercise(
@@ -86,7 +104,7 @@ EXERCISES = [
             "When all the scores are equal, what probability does each class get?",
             "The classes share the probability equally. Take minus the natural log of one share.",
         ),
-        examples=[{"num_classes": 10}, {"num_classes": 3}],
+        examples=[{"num_classes": count} for count in (10, 3, 2, 20000)],
         draw=lambda rng: [{"num_classes": int(rng.randint(2, 1000))} for _ in range(2)],
     ),
     Exercise(
@@ -101,11 +119,14 @@ EXERCISES = [
             {"p": np.array([0.5, 0.5]), "q": np.array([0.99, 0.01])},
             {"p": np.array([0.7, 0.2, 0.1]), "q": np.array([0.1, 0.3, 0.6])},
             {"p": np.array([0.2, 0.8]), "q": np.array([0.2, 0.8])},
+            {"p": np.array([0.005, 0.2, 0.795]), "q": np.array([0.795, 0.2, 0.005])},
         ],
         draw=lambda rng: [{"p": distribution(rng, n), "q": distribution(rng, n)} for n in (4, 6)],
         edges=[
             {"p": np.array([0.5, 0.5, 0.0]), "q": np.array([0.25, 0.5, 0.25])},
             {"p": np.array([0.0, 0.0, 1.0, 0.0]), "q": np.array([0.1, 0.2, 0.3, 0.4])},
+            {"p": np.array([0.5, 0.5]), "q": np.array([1e-30, 1.0])},
+            {"p": np.array([0.0005, 0.9995]), "q": np.array([1e-30, 1.0])},
         ],
     ),
     Exercise(
@@ -116,7 +137,14 @@ EXERCISES = [
             "That factor multiplies the second term too. λ is everything that then stands in "
             "front of the sum of the squared weights.",
         ),
-        examples=[{"sigma": 0.1, "num_examples": 20}, {"sigma": 0.5, "num_examples": 3}],
+        examples=[
+            {"sigma": 0.1, "num_examples": 20},
+            {"sigma": 0.5, "num_examples": 3},
+            {"sigma": 0.05, "num_examples": 1},
+            {"sigma": 3.0, "num_examples": 50},
+        ],
+        edges=[{"sigma": 200.0, "num_examples": 50000}, {"sigma": 0.0001, "num_examples": 1000}],
+        relative=True,
         draw=lambda rng: [
             {"sigma": round(rng.uniform(0.1, 0.8), 2), "num_examples": int(rng.randint(2, 30))}
             for _ in range(2)
@@ -133,6 +161,12 @@ EXERCISES = [
         examples=[
             {"probabilities": np.array([0.7054, 0.0351, 0.2595]), "label": 2},
             {"probabilities": np.array([0.1, 0.6, 0.05, 0.25]), "label": 1},
+            {"probabilities": np.array([0.005, 0.99, 0.0025, 0.0025]), "label": 0},
+            {"probabilities": np.array([0.25, 0.25, 0.25, 0.25]), "label": 2},
+        ],
+        edges=[
+            {"probabilities": np.array([0.0, 1.0]), "label": 0},
+            {"probabilities": np.array([0.0, 1.0]), "label": 1},
         ],
         draw=predicted_examples,
     ),
@@ -168,7 +202,8 @@ EXERCISES = [
             "Exponentiate both sides, get the exponential that holds z alone on one side, and "
             "take the log. Mind the sign: a smaller loss needs a larger lead.",
         ),
-        examples=[{"loss": 0.1}, {"loss": 0.5}, {"loss": 3.0}],
+        examples=[{"loss": 0.1}, {"loss": 0.5}, {"loss": 3.0}, {"loss": 0.02}],
+        edges=[{"loss": 0.000001}, {"loss": 30.0}],
         draw=lambda rng: [{"loss": round(rng.uniform(0.05, 2), 2)} for _ in range(2)],
     ),
 ]

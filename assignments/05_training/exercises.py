@@ -8,27 +8,35 @@ from numpy.random import RandomState
 from hingelab.checks.exercise import Array, Case, Exercise, normal
 
 
-def quadratic_loss(W: Array, X: Array, y: Array, reg: float) -> tuple[float, Array]:
-    """Least squares against one-hot labels: smooth, so that rounding cannot change a path."""
+# Messages show these for students to paste. Their arguments have the docstrings' names.
+def quadratic_loss(W, X, y, reg):
+    """Least squares against one-hot labels."""
+    W, X = np.asarray(W), np.asarray(X)
     errors = X @ W - np.equal.outer(y, np.arange(W.shape[1]))
     loss = np.sum(errors**2) / (2 * len(X)) + reg * np.sum(W**2)
     return float(loss), X.T @ errors / len(X) + 2 * reg * W
 
 
-def pretend_training(W: Array, rate: float, reg: float) -> Array:
+def pretend_training(W, rate, reg):
     """Keeps a trace of the weights that it started from, and of both settings."""
-    return 0.5 * W + rate - reg
+    return 0.5 * np.asarray(W) + rate - reg
 
 
-def pretend_accuracy(W: Array) -> float:
-    """Rises with the weights' mean, so trials tie only if `rate - reg` does."""
-    return float(0.5 + np.arctan(np.mean(W)) / np.pi)
+def pretend_accuracy(weights):
+    """Rises with the weights' mean."""
+    return float(0.5 + np.arctan(np.mean(weights)) / np.pi)
 
 
-def pretend_evaluation(X_fit: Array, y_fit: Array, X_held: Array, y_held: Array) -> float:
+def mean_weight(weights):
+    """An accuracy that can reach 0 and 1."""
+    return float(np.clip(np.mean(weights), 0, 1))
+
+
+def pretend_evaluation(X_fit, y_fit, X_held, y_held):
     """Depends on which examples are on each side, and not on their order."""
     w = np.transpose(X_fit) @ y_fit / len(y_fit)
-    return float(1 / (1 + np.mean(np.abs(X_held @ w - y_held))))
+    misses = np.einsum("nd,d->n", X_held, w) - y_held
+    return float(1 / (1 + np.mean(np.abs(misses))))
 
 
 def descent_case(rng: RandomState, steps: int, batch_size: int) -> Case:
@@ -43,9 +51,21 @@ def descent_case(rng: RandomState, steps: int, batch_size: int) -> Case:
     }
 
 
-def search_case(W: Array, rates: list[float], regs: list[float]) -> Case:
-    stand_ins = {"train": pretend_training, "score": pretend_accuracy}
-    return {**stand_ins, "W": W, "rates": rates, "regs": regs}
+def square_descent(scale: float, reg: float, batches: list[list[int]], rates: list[float]) -> Case:
+    """Two examples, two features and two classes."""
+    return {
+        "loss": quadratic_loss,
+        "W": scale * np.array([[1.0, -0.5], [0.25, 2.0]]),
+        "X": np.array([[1.0, 2.0], [-0.5, 1.0]]),
+        "y": np.array([1, 0]),
+        "reg": reg,
+        "batches": np.array(batches),
+        "rates": np.array(rates),
+    }
+
+
+def search_case(W: Array, rates: list[float], regs: list[float], score=pretend_accuracy) -> Case:
+    return {"train": pretend_training, "score": score, "W": W, "rates": rates, "regs": regs}
 
 
 def draw_searches(rng: RandomState) -> Iterator[Case]:
@@ -82,7 +102,9 @@ EXERCISES = [
             "The powers die away while the factor lies between -1 and 1. A larger rate lowers "
             "the factor: solve for the rate that takes it to the lower end.",
         ],
-        examples=[{"reg": 0.25}, {"reg": 0.1}, {"reg": 4.0}],
+        examples=[{"reg": 0.25}, {"reg": 0.1}, {"reg": 4.0}, {"reg": 0.02}],
+        edges=[{"reg": 0.00002}, {"reg": 25000.0}],
+        relative=True,
         draw=lambda rng: [{"reg": round(rng.uniform(0.05, 0.9), 2)} for _ in range(2)],
         conceal=True,
     ),
@@ -94,11 +116,23 @@ EXERCISES = [
             "Make an array of the step numbers, turn it into the share of the run that is still "
             "to come, and scale that by the first rate.",
         ],
-        examples=[{"first_rate": 0.8, "steps": 4}, {"first_rate": 3.0, "steps": 5}],
-        draw=lambda rng: [
-            {"first_rate": round(rng.uniform(0.2, 5), 2), "steps": int(rng.randint(2, 12))}
-            for _ in range(2)
+        examples=[
+            {"first_rate": 0.8, "steps": 4},
+            {"first_rate": 3.0, "steps": 5},
+            {"first_rate": 0.1, "steps": 20},
+            {"first_rate": 300.0, "steps": 3},
         ],
+        # With a fractional step, np.arange gives one entry too many at 49 steps.
+        edges=[
+            {"first_rate": 0.5, "steps": 1},
+            {"first_rate": 1.0, "steps": 49},
+            {"first_rate": 1e-7, "steps": 2},
+        ],
+        # Binary fractions, so that rounding can change the length on no seed.
+        draw=lambda rng: [
+            {"first_rate": int(rng.randint(16, 640)) / 64, "steps": steps} for steps in (2, 8)
+        ],
+        relative=True,
     ),
     Exercise(
         name="minibatch_descent",
@@ -110,8 +144,20 @@ EXERCISES = [
             "move the weights against the gradient. `-=` would change the caller's array, so "
             "make a new one or start from a copy.",
         ],
-        examples=[descent_case(RandomState(1), 2, 4), descent_case(RandomState(2), 4, 5)],
-        draw=lambda rng: [descent_case(rng, 5, 4), descent_case(rng, 6, 1)],
+        examples=[
+            descent_case(RandomState(1), 2, 4),
+            descent_case(RandomState(2), 4, 5),
+            # Large gradients, and a loss that rises and falls from one example to the next.
+            descent_case(RandomState(6), 6, 1) | {"W": np.array([[30.0, -40, 5], [-20, 10, 50]])},
+        ],
+        edges=[
+            square_descent(1, 0.0, [[1, 0, 1]], [0.25]),  # one step, which names an example twice
+            square_descent(0, 0.5, [[0, 0], [1, 0]], [0.1, 0.2]),
+            square_descent(
+                1, 0.1, [[0], [0], [0], [1]], [0.0, 1e-9, 12.0, 0.1]
+            ),  # still, then wild
+        ],
+        draw=lambda rng: [descent_case(rng, 3, 4), descent_case(rng, 4, 1)],
         returns=("W", "losses"),
     ),
     Exercise(
@@ -126,6 +172,14 @@ EXERCISES = [
         examples=[
             search_case(np.array([[0.4, -0.8, 0.1, 0.7]]), [2.0, 0.5], [0.3, 0.0, 0.1]),
             search_case(normal(RandomState(3), 4, 1), [0.5, 1.5, 1.0], [0.1, 0.4]),
+            search_case(np.full((2, 3), -9.0), [2.0, 1.0, 0.5], [0.0]),  # the first trial wins
+            search_case(np.full((3, 2), 9.0), [0.5, 1.0], [0.4, 0.1]),  # the last one does
+        ],
+        edges=[
+            search_case(np.array([[0.0, -1.0]]), [0.1], [0.5], mean_weight),  # one trial, scoring 0
+            search_case(np.array([[0.5, 0.0]]), [1.0, 0.5], [0.0, 0.3], mean_weight),  # a perfect 1
+            search_case(np.array([[0.0, 0.2]]), [0.5, 0.5, 0.2], [0.1, 0.1]),  # ties
+            search_case(np.array([[0.0, 0.2]]), [0.5], [0.0004, 0.0, 0.0008]),  # nearly ties
         ],
         draw=draw_searches,
         returns=("table", "best_W"),
@@ -143,6 +197,12 @@ EXERCISES = [
             folds_case(RandomState(4), np.array([0, 1, 2, 0, 1, 2, 0])),
             folds_case(RandomState(5), np.array([3, 0, 1, 1, 2, 0, 3, 2, 1])),
         ],
+        edges=[
+            folds_case(RandomState(6), np.array([1, 0])) | {"y": np.array([2, 1])},
+            folds_case(RandomState(7), np.arange(12)[::-1]),  # one example in each
+            folds_case(RandomState(8), np.array([0, 0, 0, 0, 1]))
+            | {"X": np.array([[1.0, 2], [1, 2], [-30, 5], [0, 1], [1, 2]])},
+        ],
         draw=lambda rng: [folds_case(rng, rng.permutation(11) % count) for count in (3, 5)],
     ),
     Exercise(
@@ -156,6 +216,12 @@ EXERCISES = [
         examples=[
             labels_case([0, 0, 0, 1, 1, 2], [0, 1, 1, 1, 1, 0], 3),
             labels_case([2, 0, 2, 2, 1], [1, 0, 2, 1, 1], 4),
+            labels_case([1] * 14 + [3], [4] * 14 + [3], 5),  # no class 0 or 2, and a large count
+        ],
+        edges=[
+            labels_case([1], [0], 2),
+            labels_case([0, 1, 2], [0, 1, 2], 3),
+            labels_case([11, 1, 10] + [0] * 300, [1, 11, 11] + [0] * 300, 12),
         ],
         draw=lambda rng: [
             labels_case(rng.randint(classes, size=13), rng.randint(classes, size=13), classes)
