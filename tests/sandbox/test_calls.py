@@ -9,6 +9,7 @@ import pytest
 
 from hingelab.sandbox import limits
 from hingelab.sandbox.calls import Request, ResultOf
+from hingelab.sandbox.formulas import as_formula
 from hingelab.sandbox.here import Here
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.session import Session
@@ -210,3 +211,24 @@ def test_only_loops_over_the_rows_add_steps(load):
         if many.lines > few.lines:
             looping.append(body)
     assert looping == LOOPS
+
+
+SEEN = []
+
+
+def test_only_a_formula_leaves_the_grader_and_either_kind_gets_copies(load):
+    secret = 5
+
+    def formula(x):
+        x[0] = 0
+        return float(np.sum(x))
+
+    kept = [lambda x: secret, lambda x: SEEN.append(x), lambda x, y=secret: y]
+    assert [as_formula(each) for each in kept] == [None] * 3
+    assert as_formula(formula)
+    with load("def f(g):\n    x = np.ones(3)\n    return g(x), x.sum()") as loaded:
+        assert loaded.function("f")([formula]).value == (2, 3)
+        assert loaded.function("f")([kept[0]]).value == (5, 3)
+    with load("def f(g):\n    while True: g(np.ones(1))") as loaded:
+        for given in (formula, kept[0]):
+            assert "limit of 2,000 calls" in loaded.function("f")([given]).error

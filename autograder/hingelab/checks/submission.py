@@ -40,7 +40,6 @@ def score(
     assignment: Assignment,
     keys: Keys,
     launcher: Launcher,
-    judge: object = None,
     explain: Explain | None = None,
 ) -> Result:
     """`explain` is asked about each failure afterwards, in a child that has seen no input."""

@@ -22,7 +22,8 @@ from hingelab.sandbox.failures import (
     text_of,
     too_many_callbacks,
 )
-from hingelab.sandbox.surroundings import silenced
+from hingelab.sandbox.formulas import as_formula
+from hingelab.sandbox.surroundings import Printed, silenced
 from hingelab.sandbox.tracing import UNCOUNTABLE, Budget, Tracer
 from hingelab.sandbox.wire import Function, ResultOf, pack, plain
 
@@ -50,10 +51,12 @@ class Request:
         return Request(arguments, self.mode, keywords, self.function, stand_ins)
 
     @cached_property
-    def packed(self) -> tuple[bytes, list[Function]]:
-        """For the wire, and the functions that the other side may call back."""
+    def packed(self) -> tuple[list[Any], list[Function]]:
+        """For the wire, with its formulas; and the functions that may be called back."""
         functions: list[Function] = []
-        return pack(list(vars(self.copy(lambda each: each)).values()), functions), functions
+        copy = self.copy(lambda each: each)
+        fields = [copy.arguments, copy.mode, copy.keywords, copy.function, copy.stand_ins]
+        return [pack(fields, functions), [as_formula(each) for each in functions]], functions
 
 
 @dataclass
@@ -97,24 +100,26 @@ class Live(Caller):
         self, function: Function, limited: bool, failures: Mapping[str, str] | None = None
     ) -> None:
         self._function, self._failures = function, failures or {}
+        self._names = _globals_of(function)
         self._budget = Budget(limits.EXERCISE_SECONDS) if limited else None
         self._out_of_time: Outcome | None = None
 
     def batch(self, requests: Sequence[Request]) -> list[Outcome]:
         outcomes = []
-        for request in requests:
-            outcomes.append(self.observe(request.copy(partial(_called_back, count(1)))))
-            if outcomes[-1].error:
-                break
+        with silenced():
+            for request in requests:
+                outcomes.append(self.observe(request.copy(partial(on_copies, count(1)))))
+                if outcomes[-1].error:
+                    break
         return outcomes
 
     def observe(self, request: Request) -> Outcome:
-        """The function may change the request's arguments."""
+        """Call this within `silenced`. The function may change the request's arguments."""
         if self._out_of_time:
             return self._out_of_time
-        with silenced() as printed:
+        with Printed() as printed:
             try:
-                outcome = _returned(self._function, request, self._budget)
+                outcome = _returned(self._function, self._names, request, self._budget)
             except CAUGHT as error:
                 outcome = _raised(error)
         outcome.printed = printed.first_lines()
@@ -134,23 +139,23 @@ def answer(callback: Function, args: Sequence[Any], kwargs: Mapping[str, Any]) -
         return None, f"the function given could not take those arguments ({error})"
 
 
-def _called_back(calls: Iterator[int], callback: Function) -> Function:
+def on_copies(calls: Iterator[int], callback: Function) -> Function:
     """As across the wire, where neither side can change the other's arrays."""
 
-    def on_copies(*args: Any, **kwargs: Any) -> Any:
+    def called(*args: Any, **kwargs: Any) -> Any:
         if next(calls) > limits.CALLBACKS:
             raise PastLimit(too_many_callbacks())
-        value, error = Tracer.unseen(lambda: answer(callback, plain(args), plain(kwargs)))
+        value, error = Tracer.unseen(lambda: answer(callback, *plain((args, kwargs))))
         if error:
             raise ValueError(error)
         return value
 
-    return on_copies
+    return called
 
 
-def _returned(function: Function, request: Request, budget: Budget | None) -> Outcome:
-    names = _globals_of(function)
-
+def _returned(
+    function: Function, names: dict[str, Any], request: Request, budget: Budget | None
+) -> Outcome:
     def named(name: str) -> Function:
         if name not in names:
             raise NotImplementedError(f"There is no function named {name}.")
@@ -203,11 +208,11 @@ def _state(value: Any) -> Any:
     """Equal before and after a call, unless the call changed the value."""
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [_state(item) for item in value]
     if isinstance(value, dict):
         return {key: _state(item) for key, item in value.items()}
-    return value if isinstance(value, int | float | str) else id(value)
+    return value if isinstance(value, (int, float, str)) else id(value)
 
 
 def _globals_of(function: Function) -> dict[str, Any]:

@@ -197,7 +197,7 @@ class Session:
         for _ in range(limits.CALLBACKS + 1):
             match self._receive():
                 case ["returned", value, *rest] if [type(each) for each in rest] == FIELD_TYPES:
-                    fields: list[Any] = [printable(x) if type(x) is str else x for x in rest]
+                    fields: list[Any] = [printable(x) if x and type(x) is str else x for x in rest]
                     return Outcome(value, *fields)
                 case ["callback", int(n), list(args), dict(kwargs)] if 0 <= n < len(callbacks):
                     self._wire.send(*answer(callbacks[n], args, kwargs))

@@ -22,12 +22,20 @@ KEPT_LINES, KEPT_CHARACTERS = 10, 900
 
 
 class Printed(io.TextIOBase):
-    """Keeps the start of what is printed, and counts the rest."""
+    """Within `with`, takes what is printed. It keeps the start, and counts the rest."""
 
     encoding = "utf-8"
 
     def __init__(self) -> None:
         self._start, self._characters, self._lines = "", 0, 0
+
+    def __enter__(self) -> "Printed":
+        self._streams = sys.stdout, sys.stderr
+        sys.stdout = sys.stderr = self
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        sys.stdout, sys.stderr = self._streams
 
     def write(self, text: str) -> int:
         self._start += text[: KEPT_CHARACTERS - len(self._start)]
@@ -39,6 +47,8 @@ class Printed(io.TextIOBase):
         return len(text)
 
     def first_lines(self) -> str:
+        if not self._start:
+            return ""
         shown = "".join(self._start.splitlines(keepends=True)[:KEPT_LINES])
         if len(shown) < self._characters:
             shown = f"{shown.rstrip()}\n... (cut; {max(self._lines, 1):,} lines in all)"
@@ -61,24 +71,28 @@ def replaced(replacements: Sequence[tuple[Any, str, Any]]) -> Iterator[None]:
 @contextmanager
 def silenced() -> Iterator[Printed]:
     """Catch prints and drop warnings, for which stock nbgrader would give a test cell zero."""
-    global _running_thread
-    printed, outer = Printed(), _running_thread
-    _running_thread = threading.get_ident()
-    streams = [(sys, "stdout", printed), (sys, "stderr", printed)]
-    prompts = [(builtins, "input", _no_input), (sys, "breakpointhook", lambda *_, **__: None)]
-    try:
-        with (
-            replaced([*streams, *prompts, *_ONE_THREAD]),
-            warnings.catch_warnings(),
-            np.errstate(all="ignore"),
-        ):
-            warnings.simplefilter("ignore")
-            yield printed
-    finally:
-        _running_thread = outer
+    with alone(), warnings.catch_warnings(), np.errstate(all="ignore"), Printed() as printed:
+        warnings.simplefilter("ignore")
+        yield printed
 
 
 _running_thread: int | None = None
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """No prompt, no other thread and no other process."""
+    global _running_thread
+    if _running_thread is not None:
+        yield
+        return
+    prompts = [(builtins, "input", _no_input), (sys, "breakpointhook", lambda *_, **__: None)]
+    _running_thread = threading.get_ident()
+    try:
+        with replaced([*prompts, *_ONE_THREAD]):
+            yield
+    finally:
+        _running_thread = None
 
 
 def in_this_thread(replacement: Function, original: Function) -> Function:

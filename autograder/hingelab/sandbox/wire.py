@@ -14,9 +14,12 @@ from hingelab.sandbox import limits
 
 ARRAY, MATRIX, FOREIGN, CALLBACK, TUPLE, RESULT_OF = range(6)
 DTYPES = {np.dtype(code).str for code in "?bhilqBHILQefd"}
+NUMPY_TYPES = (np.ndarray, np.generic)
 MAX_ITEMS = 10_000
 """In one list or dict. All of a value's lists and dicts together may hold ten times as many."""
 MAX_DEPTH = 8
+
+_TUPLE_TAG = msgpack.ExtType(TUPLE, b"")
 
 Function = Callable[..., Any]
 
@@ -60,23 +63,24 @@ def plain(value: Any, on_function: Callable[[Function], Any] = _foreign) -> Any:
     def copy(value: Any, depth: int) -> Any:
         if next(items) > 10 * MAX_ITEMS:
             raise TooLarge
-        if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
-            return _plain_array(value)
-        if value is None or (type(value) in (bool, int) and abs(value) < 2**63):
+        kind = type(value)
+        if value is None or kind is float or (kind in (bool, int) and abs(value) < 2**63):
             return value
-        if isinstance(value, str | bytes):
+        if isinstance(value, NUMPY_TYPES) and value.dtype.kind in "biuf":
+            return _plain_array(value)
+        if isinstance(value, (str, bytes)):
             if len(value) > limits.RESULT:
                 raise TooLarge
             return str(value) if isinstance(value, str) else bytes(value)
-        if isinstance(value, numbers.Real):
-            return float(value)
-        if isinstance(value, list | tuple | range | Mapping) and depth < MAX_DEPTH:
+        if isinstance(value, (list, tuple, range, Mapping)) and depth < MAX_DEPTH:
             if len(value) > MAX_ITEMS:
                 raise TooLarge
-            if isinstance(value, Mapping):
+            if not isinstance(value, (list, tuple, range)):
                 return {_key(copy(k, depth + 1)): copy(v, depth + 1) for k, v in value.items()}
             copies = [copy(item, depth + 1) for item in value]
             return tuple(copies) if isinstance(value, tuple) else copies
+        if isinstance(value, numbers.Real):
+            return float(value)
         if isinstance(value, ResultOf):
             return ResultOf(value.function, copy(value.arguments, depth), value.position)
         if isinstance(value, np.ndarray):
@@ -89,6 +93,8 @@ def plain(value: Any, on_function: Callable[[Function], Any] = _foreign) -> Any:
 def _plain_array(value: "np.ndarray[Any, Any] | np.generic") -> Any:
     if value.nbytes > limits.RESULT:
         raise TooLarge
+    if type(value) is np.float64:
+        return float(value)
     array = np.array(value, dtype=value.dtype if value.dtype.str in DTYPES else np.float64)
     if isinstance(value, np.matrix):
         return array.view(np.matrix)
@@ -131,11 +137,11 @@ def _extend(functions: list[Function] | None, value: Any) -> Any:
         return msgpack.ExtType(code, msgpack.packb([value.dtype.str, value.shape, value.tobytes()]))
     if isinstance(value, np.generic):
         return value.item()
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         return dict(value)
     # msgpack has one kind of sequence, so the others are lists whose first item names their type.
     if isinstance(value, tuple):
-        return [msgpack.ExtType(TUPLE, b""), *value]
+        return [_TUPLE_TAG, *value]
     if isinstance(value, ResultOf):
         return [msgpack.ExtType(RESULT_OF, b""), value.function, value.arguments, value.position]
     if isinstance(value, Foreign):
@@ -173,6 +179,8 @@ def _restore_sequence(items: list[Any]) -> Any:
 
 def printable(text: str, length: int = 1_000) -> str:
     """Short text that cannot steer a terminal."""
+    if text[:length].isprintable():
+        return text[:length]
     return "".join(c if c.isprintable() or c == "\n" else " " for c in text[:length])
 
 

@@ -14,10 +14,11 @@ import landlock
 import psutil
 import pyseccomp
 from landlock import FSAccess
-from landlock.plumbing import get_prctl
+from landlock.plumbing import get_add_rule, get_create_ruleset, get_prctl, get_restrict_self
 
 from hingelab.sandbox import limits
 
+READ = FSAccess.READ_FILE | FSAccess.READ_DIR
 NOBODY = 65534
 PR_SET_PDEATHSIG = 1
 MADV_HWPOISON = 100
@@ -41,7 +42,11 @@ class Confiner:
     def __init__(self, by_user: bool) -> None:
         """`by_user` guards files with an unprivileged user, for hosts without Landlock."""
         if not by_user:
-            landlock.landlock_abi_version()  # raises where the kernel has no Landlock
+            self._every_right = FSAccess.all()  # raises where the kernel has no Landlock
+            self._write = FSAccess.all_file() & ~FSAccess.EXECUTE
+            self._in_scratch = READ | self._write | FSAccess.MAKE_REG
+        for look_up in (get_create_ruleset, get_add_rule, get_restrict_self, get_prctl):
+            look_up()  # each is cached
         self._by_user = by_user
         self._filter = _system_call_filter()
         self._readable = _libraries()
@@ -50,7 +55,7 @@ class Confiner:
     def measure_memory(self) -> None:
         self._memory = psutil.Process().memory_info().vms + limits.MEMORY
 
-    def confine(self, scratch: Path) -> None:
+    def confine(self, scratch: str) -> None:
         for kind, limit in (
             (resource.RLIMIT_AS, self._memory),
             (resource.RLIMIT_FSIZE, limits.FILE),
@@ -68,17 +73,15 @@ class Confiner:
         get_prctl()(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # after setuid, which clears it
         self._filter.load()
 
-    def _restrict_files(self, scratch: Path) -> None:
-        read = FSAccess.READ_FILE | FSAccess.READ_DIR
-        write = FSAccess.all_file() & ~FSAccess.EXECUTE
-        rules = landlock.Ruleset()
-        rules.allow(*self._readable, rules=read)
-        rules.allow(os.devnull, rules=write)
-        rules.allow(scratch, rules=read | write | FSAccess.MAKE_REG)
+    def _restrict_files(self, scratch: str) -> None:
+        rules = landlock.Ruleset(self._every_right)
+        rules.allow(*self._readable, rules=READ)
+        rules.allow(os.devnull, rules=self._write)
+        rules.allow(scratch, rules=self._in_scratch)
         rules.apply()
 
 
-def _libraries() -> set[Path]:
+def _libraries() -> set[str]:
     # Named one by one, because sys.path and sys.prefix can take in the course folder.
     folders: list[str | Path] = [
         *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
@@ -88,7 +91,7 @@ def _libraries() -> set[Path]:
         Path(__file__).parents[2],
         *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/fonts", "/usr/share/zoneinfo"),
     ]
-    return {Path(folder).resolve() for folder in folders if Path(folder).is_dir()}
+    return {os.path.realpath(folder) for folder in folders if Path(folder).is_dir()}
 
 
 def _system_call_filter() -> pyseccomp.SyscallFilter:

@@ -2,22 +2,25 @@
 
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from itertools import count
 from pkgutil import resolve_name
 from typing import Any
 
 from hingelab.sandbox import limits
-from hingelab.sandbox.calls import Live, Outcome, Request
+from hingelab.sandbox.calls import Live, Outcome, Request, on_copies
 from hingelab.sandbox.failures import CAUGHT, describe
+from hingelab.sandbox.formulas import from_formula
 from hingelab.sandbox.loader import Loaded
 from hingelab.sandbox.plan import Extent
 from hingelab.sandbox.program import Program
-from hingelab.sandbox.surroundings import silenced
+from hingelab.sandbox.surroundings import Printed, alone, silenced
 from hingelab.sandbox.tracing import noticed_settrace
 from hingelab.sandbox.wire import Function, TooLarge, Wire, pack, plain, unpack
 
 
+@alone()  # once, and not for every call
 def serve(wire: Wire, scratch: str, on_demand: Collection[str] = ()) -> None:
     os.chdir(scratch)
     sys.meta_path.insert(0, _AskServer(wire, on_demand))
@@ -41,14 +44,15 @@ def serve(wire: Wire, scratch: str, on_demand: Collection[str] = ()) -> None:
         name, explainer, requests = wire.receive()
         function = loaded.raw_function(name)
         caller = Live(function, limited=False, failures=loaded.failures)
-        for data in requests:
-            request = Request(*unpack(data, partial(_call_back, wire)))
-            if explainer:
-                outcome = _explained(explainer, function, request)
-            else:
-                outcome = caller.observe(request)
-            if not _reply(wire, outcome):
-                break
+        with silenced():
+            for data, formulas in requests:
+                request = Request(*unpack(data, partial(_given, wire, formulas, count(1))))
+                if explainer:
+                    outcome = _explained(explainer, function, request)
+                else:
+                    outcome = caller.observe(request)
+                if not _reply(wire, outcome):
+                    break
 
 
 def _reply(wire: Wire, outcome: Outcome) -> bool:
@@ -62,15 +66,20 @@ def _reply(wire: Wire, outcome: Outcome) -> bool:
 
 def _explained(explainer: str, function: Function, request: Request) -> Outcome:
     try:
-        with silenced():
+        with Printed():
             return Outcome(plain(resolve_name(explainer)(function, *request.arguments)))
     except CAUGHT as error:
         return Outcome(error=describe(error))
 
 
-def _call_back(wire: Wire, position: int) -> Function:
+def _given(
+    wire: Wire, formulas: Sequence[bytes | None], calls: Iterator[int], position: int
+) -> Function:
+    if formula := formulas[position]:
+        return on_copies(calls, from_formula(formula))
+
     def callback(*args: Any, **kwargs: Any) -> Any:
-        wire.send("callback", position, plain(list(args)), plain(kwargs))
+        wire.send("callback", position, *plain([list(args), kwargs]))
         value, error = wire.receive()
         if error:
             raise ValueError(error)

@@ -16,6 +16,7 @@ from typing import NoReturn
 
 from hingelab.notebooks.cells import MAX_CODE
 from hingelab.sandbox.child import serve
+from hingelab.sandbox.child.rehearsal import rehearse
 from hingelab.sandbox.launcher import INHERITED, ON_DEMAND
 from hingelab.sandbox.loader import Loaded, course_functions_muted
 from hingelab.sandbox.plan import course_statements
@@ -33,6 +34,7 @@ def fork_on_request(control: socket.socket, guard: str) -> None:
             import_module(module)
         Loaded(Program([], [], setup), in_sandbox=True)
         course_statements(tuple(course_cells))
+        rehearse()
         if guard != "none":
             from hingelab.sandbox.child.confine import Confiner
 
@@ -62,7 +64,7 @@ def fork_on_request(control: socket.socket, guard: str) -> None:
                 if fault:
                     raise RuntimeError(fault)
                 if confiner:
-                    confiner.confine(Path(scratch))
+                    confiner.confine(scratch)
             except Exception as error:
                 wire.send("fault", str(error))
             else:
