@@ -28,6 +28,7 @@ from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
 from hingelab.sandbox.calls import live
 from hingelab.sandbox.surroundings import silenced
+from hingelab.tutor.milestones import record
 
 __all__ = ["definitions", "make_key", "make_keys", "mistakes", "references", "with_hidden_inputs"]
 
@@ -91,7 +92,8 @@ def _practice_key(
             if name in explanations
         }
     key = Key(exercise, PRACTICE_SEED, main, edges, probes, explanations, titles)
-    return replace(key, helpers=_helper_records(key, reference, siblings))
+    helpers = _helper_records(key, reference, siblings)
+    return replace(key, helpers=helpers, milestones=record(key, function))
 
 
 def with_hidden_inputs(
@@ -110,8 +112,8 @@ def with_hidden_inputs(
         own = [mistake for mistake in catalogue if mistake.applies_to(exercise)]
         hidden = with_wrong_values(hidden, key.main, reference, own)
     helpers = dict(key.helpers)
-    for name, record in records.items():
-        helpers[name] = record | {"calls": helpers[name]["calls"] + record["calls"]}
+    for name, calls in records.items():
+        helpers[name] = calls | {"calls": helpers[name]["calls"] + calls["calls"]}
     return replace(key, hidden=hidden, helpers=helpers)
 
 

@@ -1,0 +1,123 @@
+"""Finds the lines at which a wrong function goes wrong."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from hingelab.checks.key import Key
+from hingelab.checks.verdicts import Verdict
+from hingelab.tutor.examples import examples_of
+from hingelab.tutor.experiments import UNCHANGED, Lab
+from hingelab.tutor.lines import Program, python
+from hingelab.tutor.milestones import is_question
+from hingelab.tutor.narrowing import narrowed, other_end
+from hingelab.tutor.reading import Unreadable, read_work
+from hingelab.tutor.remarks import Remark
+from hingelab.tutor.repairs import Repair, best_repairs
+from hingelab.tutor.running import Runner, Stopped, undisturbed
+from hingelab.tutor.study import Study
+from hingelab.tutor.symptoms import spoilt_argument, still_looping, symptom
+from hingelab.tutor.wording import on_repair
+
+MOST_SLIPS = 3
+MOST_PLACES = 3
+PLACES_FOR_ONE_SLIP = 2
+
+
+@dataclass
+class Diagnosis:
+    slips: list[list[Remark]] = field(default_factory=list)
+    """For each slip, the likeliest line first."""
+    note: str = ""
+    mended: Program | None = None
+    """A version that gives the right values, which no student is shown."""
+
+    @property
+    def remarks(self) -> list[Remark]:
+        by_line: dict[int, Remark] = {}
+        for rank in range(PLACES_FOR_ONE_SLIP):
+            for remark in (slip[rank] for slip in self.slips if rank < len(slip)):
+                earlier = by_line.setdefault(remark.line.id, remark)
+                if not rank and remark.text not in earlier.text:
+                    by_line[remark.line.id] = replace(earlier, text=f"{earlier.text} {remark.text}")
+        return list(by_line.values())[:MOST_PLACES]
+
+
+def locate(function: Callable[..., Any], key: Key, verdict: Verdict) -> Verdict:
+    """The verdict with its places and its note. `key` is the practice key."""
+    if verdict.status != "failed":
+        return verdict
+    with undisturbed():
+        lab = lab_for(function, key, verdict)
+        diagnosis = diagnose(lab, verdict) if lab else Diagnosis()
+    places = [remark.place() for remark in diagnosis.remarks]
+    return replace(verdict, places=places, note=diagnosis.note)
+
+
+def lab_for(function: Callable[..., Any], key: Key, verdict: Verdict) -> Lab | None:
+    try:
+        runner = Runner(read_work(function, key.exercise))
+    except Unreadable:
+        return None
+    if not key.milestones or not runner.compiled(python(runner.work.program)):
+        return None
+    failed = [title for title, passed in verdict.checks.items() if passed is False]
+    return Lab(runner, key.exercise, examples_of(key), failed)
+
+
+def diagnose(lab: Lab, verdict: Verdict) -> Diagnosis:
+    diagnosis = Diagnosis()
+    program = lab.runner.work.program
+    _find_slips(lab, program, diagnosis)
+    if is_question(lab.exercise):
+        told = [replace(slip[0], text="The mistake is on this line.") for slip in diagnosis.slips]
+        return Diagnosis([[each] for each in told])
+    for name, look in (("inputs_changed", spoilt_argument), ("still_loops", still_looping)):
+        if name in verdict.diagnoses and (remark := look(lab, program)):
+            diagnosis.slips.append([remark])
+    return diagnosis
+
+
+def _find_slips(lab: Lab, program: Program, diagnosis: Diagnosis) -> None:
+    """Mends one slip at a time, and looks for the next in what is then left."""
+    standing = lab.standing(program)
+    first_goal = standing.goal
+    for _ in range(MOST_SLIPS):
+        if not standing.failures:
+            break
+        parts = sorted(standing.failures, key=lambda part: standing.levels[part])
+        study = Study(lab, program, standing, parts[0])
+        if not study.recording.scopes or type(study.recording.run.error) is Stopped:
+            return
+        repairs = best_repairs(study)
+        if not repairs:
+            if study.example.stage != UNCHANGED:
+                slips, diagnosis.note = narrowed(
+                    [replace(study, part=p) if p != study.part else study for p in parts]
+                )
+                diagnosis.slips += slips
+            return
+        diagnosis.slips.append(_remarks(study, repairs))
+        program = repairs[0].program
+        standing = lab.standing(program)
+        if min(standing.levels) >= first_goal:
+            diagnosis.mended = program
+            return
+
+
+def _remarks(study: Study, repairs: list[Repair]) -> list[Remark]:
+    """The line, and one more: where the trouble shows, or one that is not ruled out."""
+    best = on_repair(study, repairs[0])
+    rivals = [each for each in repairs[1:] if each.evidence == repairs[0].evidence]
+    others = [on_repair(study, each) for each in rivals[:1]]
+    others = [replace(each, text=f"Or the slip is here. {each.text}") for each in others]
+    if seen := symptom(study):
+        if seen.line is best.line:
+            best = replace(best, text=f"{seen.text} {best.text}")
+        elif others and seen.line is others[0].line:
+            others = [seen]
+        else:
+            others.append(seen)
+    if repairs[0].edit.kind == "missing":
+        others += other_end(study, repairs[0])
+    return [best, *(each for each in others if each.line is not best.line)]

@@ -1,0 +1,146 @@
+"""Edits that add a statement, made of the student's own variables."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from hingelab.checks.exercise import Array
+from hingelab.tutor.edits import Edit, Scene, added, is_whole
+from hingelab.tutor.lines import headings_above, written_by
+
+
+def echoes(scene: Scene) -> Iterator[Edit]:
+    """The line before once more, for another variable: what was done to one is due to both."""
+    line = scene.program[scene.position - 1]
+    if line.is_heading or line.depth < scene.line.depth or len(line.writes) != 1:
+        return
+    if line.writes[0] in line.reads:
+        for name in scene.arrays:
+            text = re.sub(rf"\b{line.writes[0]}\b", name, line.text)
+            if name not in line.reads:
+                yield Edit(
+                    scene.position, scene.position, [added(line, line.depth, text)], line, "missing"
+                )
+
+
+def missing_steps(scene: Scene) -> Iterator[Edit]:
+    """Before a line, a step for each variable that it reads and that has changed since."""
+    line = scene.line
+    if line.text.startswith(("elif ", "def ")):
+        return
+    for name in line.reads:
+        if name in scene.arrays and _is_first_reader(scene, name):
+            for text in _updates(scene, name, scene.arrays[name]):
+                before = scene.program[scene.position - 1]
+                yield Edit(
+                    scene.position,
+                    scene.position,
+                    [added(before, line.depth, text)],
+                    before,
+                    "missing",
+                )
+
+
+def missing_updates(scene: Scene) -> Iterator[Edit]:
+    """At the end of a block within a loop, an update of something that was made before the loop."""
+    program, position, line = scene.program, scene.position, scene.line
+    loops = [each for each in headings_above(program, position) if each.is_loop]
+    following = program[position + 1].depth if position + 1 < len(program) else 0
+    if not loops or line.is_heading or following >= line.depth:
+        return
+    if line.text.startswith(("continue", "break", "return")):
+        return
+    outer = scene.recording.scopes[loops[-1].id]
+    made = {name for each in program[: program.index(loops[-1])] for name in each.writes}
+    made -= {name for loop in loops for name in loop.writes}
+    late = {
+        site.name: events[0].array
+        for site, events in scene.recording.values.items()
+        if site.line == line.id
+    }
+    scene.arrays.update({name: value for name, value in late.items() if value is not None})
+    fresh = [n for n in written_by(program, program.index(loops[0])) if n in scene.arrays]
+    fresh += [name for loop in loops for name in loop.writes if name in scene.arrays]
+    values = dict.fromkeys([*fresh, *_picked(scene), "1"])
+    for depth in range(line.depth, max(following, loops[0].depth), -1):
+        for name in [name for name in outer if name in made]:
+            for text in _accumulations(scene, name, outer[name], list(values)):
+                yield Edit(position + 1, position + 1, [added(line, depth, text)], line, "missing")
+
+
+def missing_guards(scene: Scene) -> Iterator[Edit]:
+    """A pass of a loop that should have been skipped."""
+    loop = scene.program[scene.position - 1]
+    if not loop.text.startswith("for "):
+        return
+    for counter in [name for name in loop.writes if name in scene.counters]:
+        for other in scene.positions:
+            if other != counter:
+                guard = added(loop, loop.depth + 1, f"if {counter} == {other}: continue")
+                yield Edit(scene.position, scene.position, [guard], loop, "unguarded")
+
+
+def _is_first_reader(scene: Scene, name: str) -> bool:
+    """The first or the last before its next change: a step may belong between two readers."""
+    made = any(name in line.writes for line in scene.program[: scene.position] if not line.is_loop)
+    return made and not is_whole(scene.arrays[name], 0)
+
+
+def _updates(scene: Scene, name: str, value: Array) -> Iterator[str]:
+    for size in scene.sizes:
+        yield f"{name} = {name} / {size}"
+    yield f"{name} = np.maximum(0, {name})"
+    if not value.ndim:
+        return
+    yield f"{name} = 1.0 * ({name} > 0)"
+    yield f"{name} = np.exp({name})"
+    for axis in range(value.ndim):
+        yield f"{name} = {name} - np.max({name}, {axis}, keepdims=True)"
+        yield f"{name} = {name} / np.sum({name}, {axis}, keepdims=True)"
+    for index, axis in _entries(scene, value):
+        for change in ("= 0", "= 1", "-= 1", f"-= np.sum({name}, {axis})"):
+            yield f"{name}[{index}] {change}"
+
+
+def _entries(scene: Scene, value: Array) -> Iterator[tuple[str, int]]:
+    """Indices of single entries, or of one in each row or column, and the axis that they cross."""
+    if value.ndim == 1:
+        yield from ((position, 0) for position in scene.positions)
+    elif value.ndim == 2:
+        yield "-1", 0
+        for name, labels in scene.arrays.items():
+            if is_whole(labels, 1):
+                yield f"np.arange(len({name})), {name}", 1
+                yield f"{name}, np.arange(len({name}))", 0
+
+
+def _picked(scene: Scene) -> Iterator[str]:
+    """The rows and entries that the student picks out anywhere."""
+    for line in scene.program:
+        for node in ast.walk(line.node):
+            if not isinstance(node, ast.Subscript) or "shape" in line.quote(node):
+                continue
+            if {n.id for n in ast.walk(node) if isinstance(n, ast.Name)} <= scene.arrays.keys():
+                yield line.quote(node)
+
+
+def _accumulations(
+    scene: Scene, name: str, start: Array | None, values: list[str]
+) -> Iterator[str]:
+    if start is None or not start.size:
+        targets, changes = [name], ["{} = {}", "{}.append({})"]
+    elif start.any() and start.ndim:
+        return
+    else:
+        picks = [each for each in scene.positions if each not in scene.sizes]
+        targets = [name]
+        if start.ndim:
+            targets += [f"{name}[{pick}]" for pick in picks]
+        if start.ndim == 2:
+            targets += [f"{name}[:, {pick}]" for pick in picks]
+            targets += [f"{name}[{row}, {column}]" for row in scene.counters for column in picks]
+        changes = ["{} += {}", "{} -= {}"] + ([] if start.ndim else ["{} = {}"])
+    for target in targets:
+        for value in values:
+            if value != name:
+                yield from (change.format(target, value) for change in changes)

@@ -1,0 +1,134 @@
+"""Searches for the edit that mends a program, and lets the milestones choose among several."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from hingelab.tutor.edits import Edit, Scene
+from hingelab.tutor.experiments import Trial
+from hingelab.tutor.layout_edits import layout_edits
+from hingelab.tutor.lines import Line, python
+from hingelab.tutor.missing_steps import echoes, missing_guards, missing_steps, missing_updates
+from hingelab.tutor.recording import Recorder, Recording
+from hingelab.tutor.small_edits import token_edits
+from hingelab.tutor.study import Study
+from hingelab.tutor.wider_edits import lost_terms, wider_edits
+
+BUDGET = 110_000
+"""The work allowed for one function, in executed lines, so that no answer depends on a clock."""
+RESERVE = 40_000
+"""More for the smallest edits alone, so that a second slip is still looked for."""
+MOST_RANKED = 12
+Maker = Callable[[Scene], Iterable[Edit]]
+TIERS: list[list[Maker]] = [
+    [token_edits, lambda scene: layout_edits(scene.program, scene.position), echoes],
+    [missing_guards, missing_steps],
+    [wider_edits],
+    [missing_updates],
+    [lost_terms],
+]
+"""The smallest edits come first."""
+UNLIKELY = ("extra", "harmful", "too early", "unused", "incomplete", "brackets")
+
+
+@dataclass(frozen=True)
+class Repair:
+    edit: Edit
+    program: list[Line]
+    recording: Recording
+    progress: int
+    """The stages that it gets right, over all the returned values."""
+    gained: int
+    lost: int
+    """How many of the student's values meet a milestone only with the edit, or only without."""
+    is_at_its_line: bool
+    """The first value that it brings to a milestone is that of the line that it changes."""
+    tier: int
+
+    @property
+    def evidence(self) -> tuple[int, int]:
+        """An edit downstream of the slip leaves values wrong, and one upstream spoils some."""
+        return self.progress, self.gained - self.lost
+
+
+def best_repairs(study: Study) -> list[Repair]:
+    """The likeliest first, and one for each line."""
+    repairs: list[Repair] = []
+    for tier, makers in enumerate(TIERS):
+        settled = {each.edit.blamed for each in repairs if _is_whole(study, each)}
+        trials = list(_trials(study, makers, settled, BUDGET + (0 if tier else RESERVE)))
+        trials.sort(key=lambda trial: -_progress(study, trial))
+        repairs += [_assessed(study, trial, tier) for trial in _few_for_each_line(trials)]
+        repairs = sorted(filter(_is_confirmed, repairs), key=_rank, reverse=True)
+        if repairs and repairs[0].progress and repairs[0].is_at_its_line and not repairs[0].lost:
+            break
+        if repairs and _is_whole(study, repairs[0]) and not study.example.milestones:
+            break
+    best: dict[int, Repair] = {}
+    for repair in repairs:
+        best.setdefault(repair.edit.blamed.id, repair)
+    return list(best.values())
+
+
+def _trials(study: Study, makers: list[Maker], settled: set[Line], budget: int) -> Iterator[Trial]:
+    for position in _by_suspicion(study):
+        if study.lab.runner.spent > budget:
+            return
+        scene = Scene(study.program, position, study.recording)
+        seen = {python([scene.line])}
+        edits = []
+        for edit in (edit for make in makers for edit in make(scene)):
+            text = python(edit.lines)
+            if edit.blamed not in settled and not edit.blamed.added and text not in seen:
+                seen.add(text)
+                edits.append(edit)
+        yield from study.lab.trials(study.program, study.standing, edits, budget)
+
+
+def _by_suspicion(study: Study) -> list[int]:
+    """The lines that ran. Those that give a right value come last, for the budget may end."""
+    right = {site.line for site in study.matches}
+    ran = [p for p, line in enumerate(study.program) if line.id in study.recording.scopes]
+    ran = [position for position in ran if not study.program[position].added]
+    return sorted(ran, key=lambda position: study.program[position].id in right)
+
+
+def _few_for_each_line(trials: list[Trial]) -> list[Trial]:
+    by_line: dict[Line, list[Trial]] = {}
+    for trial in trials:
+        by_line.setdefault(trial.edit.blamed, []).append(trial)
+    in_turn = [each[turn] for turn in range(4) for each in by_line.values() if turn < len(each)]
+    return in_turn[:MOST_RANKED]
+
+
+def _progress(study: Study, trial: Trial) -> int:
+    goal = study.standing.goal
+    before = sum(min(level, goal) for level in study.standing.levels)
+    return sum(min(level, goal) for level in trial.levels) - before if trial.levels else 0
+
+
+def _is_whole(study: Study, repair: Repair) -> bool:
+    goal = study.standing.goal
+    return repair.progress == sum(max(0, goal - level) for level in study.standing.levels)
+
+
+def _assessed(study: Study, trial: Trial, tier: int) -> Repair:
+    program = trial.edit.applied(study.program)
+    recording = Recorder(study.lab.runner, program).record(study.example.arguments)
+    matches = [site for site in study.matcher.matches(recording) if site.line >= 0]
+    gained = [site for site in matches if site not in study.matches]
+    lost = [site for site in study.matches if site not in matches and site.line >= 0]
+    is_at_its_line = bool(gained) and trial.edit.blamed in study.writers(gained[0])
+    progress = _progress(study, trial)
+    return Repair(
+        trial.edit, program, recording, progress, len(gained), len(lost), is_at_its_line, tier
+    )
+
+
+def _is_confirmed(repair: Repair) -> bool:
+    """To end a crash is not enough: the line must then give one of the reference's values."""
+    return bool(repair.progress or (repair.is_at_its_line and not repair.lost))
+
+
+def _rank(repair: Repair) -> tuple[object, ...]:
+    is_likely = repair.edit.kind not in UNLIKELY
+    return *repair.evidence, is_likely, -repair.tier, -repair.edit.start

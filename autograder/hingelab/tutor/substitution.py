@@ -1,0 +1,121 @@
+"""For a mistake that no edit mends: finds the first variable whose right value would."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hingelab.checks.exercise import Array
+from hingelab.tutor.edits import added
+from hingelab.tutor.examples import Example
+from hingelab.tutor.lines import Line, end_of, headings_above, python
+from hingelab.tutor.matching import Order, orders, same
+from hingelab.tutor.recording import RETURNED, Recorder, Recording, Site
+from hingelab.tutor.study import Study
+
+BUDGET = 40_000
+CONFIRMATIONS = 2
+
+
+@dataclass(frozen=True)
+class Swap:
+    """With a milestone in a variable's place, the rest of the program gives the right result."""
+
+    site: Site
+    wanted: Array
+
+
+@dataclass(frozen=True)
+class Fit:
+    number: int
+    order: Order
+    sign: int
+
+    def table(self, example: Example, like: Array) -> Array | None:
+        milestone = example.milestones.get(self.number)
+        if not milestone or (milestone.table.ndim, milestone.table.size) != (
+            len(self.order),
+            like.size,
+        ):
+            return None
+        return self.sign * milestone.table.transpose(self.order).reshape(like.shape)
+
+
+def first_swap(study: Study) -> Swap | None:
+    lab, example = study.lab, study.example
+    budget = lab.runner.spent + BUDGET
+    stage = lab.stages[study.standing.levels[study.part]]
+    others = [each for each in stage if each.milestones and each is not example][-CONFIRMATIONS:]
+    recorder = Recorder(lab.runner, study.program)
+    recordings = {example: study.recording} | {e: recorder.record(e.arguments) for e in others}
+    for site, table in study.recording.tables.items():
+        if site.name.startswith(RETURNED) or site.line < 0 or lab.runner.spent > budget:
+            continue
+        fits = list(_fits(example, table))
+        code = lab.runner.compiled(python(_with_given(study, site))) if fits else None
+        for fit in fits if code else []:
+            for each, recording in recordings.items():
+                if site not in recording.tables:
+                    continue
+                given = _values(fit, each, recording, site)
+                if study.part not in lab.right(lab.run(code, each, _given=given), each):
+                    break
+            else:
+                return Swap(site, fit.table(example, table))
+    return None
+
+
+def suspects(study: Study, site: Site) -> list[Line]:
+    """The lines that lead from values known to be right to this one, in order."""
+    found: set[Line] = set()
+    seen, waiting = {site}, [site]
+    while waiting:
+        latest = waiting.pop()
+        for line in study.writers(latest):
+            if latest == site or study.is_doubtful(latest) or study.is_loop_result(latest):
+                found.add(line)
+            conditions = headings_above(study.program, study.positions[line.id])[1:]
+            inputs = (
+                _inputs(study, latest) if latest.name.startswith(RETURNED) else study.inputs(line)
+            )
+            for earlier in [*inputs, *(each for h in conditions for each in study.inputs(h))]:
+                if earlier not in seen and earlier not in study.matches:
+                    seen.add(earlier)
+                    waiting.append(earlier)
+    return sorted((line for line in found if not line.added), key=lambda line: line.id)
+
+
+def _inputs(study: Study, site: Site) -> list[Site]:
+    """Of a `return` with several values, only those that the one in question is made from."""
+    line = study.line_of(site)
+    values = getattr(getattr(line.node, "value", None), "elts", None)
+    if not values or site.name == RETURNED:
+        return list(study.inputs(line))
+    own = added(line, line.depth, line.quote(values[int(site.name.split()[1])]))
+    return [each for each in study.inputs(line) if each.name in own.reads]
+
+
+def _fits(example: Example, table: Array) -> Iterator[Fit]:
+    for sign in (1, -1):
+        for number, milestone in example.milestones.items():
+            for order in orders(milestone.table, table.shape):
+                fit = Fit(number, order, sign)
+                if not same(table, fit.table(example, table)):
+                    yield fit
+
+
+def _with_given(study: Study, site: Site) -> list[Line]:
+    line, position = study.line_of(site), study.positions[site.line]
+    is_loop_variable = line.is_loop and not study.is_loop_result(site)
+    after = position + 1 if is_loop_variable else end_of(study.program, position)
+    given = added(line, line.depth + is_loop_variable, f"{site.name} = next(_given)")
+    return [*study.program[:after], given, *study.program[after:]]
+
+
+def _values(fit: Fit, example: Example, recording: Recording, site: Site) -> Iterator[Array]:
+    """The milestone's share for each pass of the loops. It ends at once if there is none."""
+    table = fit.table(example, recording.tables[site])
+    for event in recording.values[site] if table is not None else []:
+        value = np.array(table[event.turns])[()]
+        is_index = event.array.dtype.kind in "iu" and (value == np.round(value)).all()
+        yield value.astype(int) if is_index else value

@@ -1,0 +1,202 @@
+"""Says what an experiment showed, in the student's names, and without the mended code."""
+
+import ast
+
+import numpy as np
+
+from hingelab.checks.exercise import Array
+from hingelab.tutor.examples import close
+from hingelab.tutor.lines import Line, headings_above
+from hingelab.tutor.recording import RETURNED, Site
+from hingelab.tutor.remarks import Remark, listed, quoted
+from hingelab.tutor.repairs import Repair
+from hingelab.tutor.study import Study
+
+TOLERANCE = 1e-6
+POINTERS = {
+    "operator": "Look at the operator in {focus}.",
+    "comparison": "Look at the comparison {focus}.",
+    "sign": "Look at the sign of {focus}.",
+    "constant": "Look at the {focus} on this line.",
+    "axis": "Look at the axis in {focus}, and at the shape that it leaves.",
+    "index": "Look at what {focus} picks out.",
+    "name": "Is {focus} the one that you mean here?",
+    "function": "Does {focus} call the function that you mean?",
+    "plain python": "{focus} uses one of Python's own functions, which treat arrays and large "
+    "numbers differently from NumPy's.",
+    "order": "Look at the order within {focus}.",
+    "extra": "Does every part of {focus} belong there?",
+    "brackets": "Look at what is worked out first in {focus}.",
+    "shape": "Look at the shape of {focus}.",
+    "incomplete": "Something has yet to be done to {focus}.",
+    "whole numbers": "{focus} can hold only whole numbers or True and False, so what is stored "
+    "in it later is changed to fit.",
+    "alias": "This makes no copy of {focus}, so a change under one name shows under the other.",
+    "overwrites": "Each time it runs, this line throws away what `{name}` held.",
+    "assignment": "Look at how this line combines the new value with the old.",
+    "in place": "This line changes the array itself, under every name that it has.",
+    "repeats": "An index that comes up several times is updated only once by this line.",
+    "jump": "Look at how much of the loop this line skips.",
+    "unused": "This line works out a value, and then does nothing with it.",
+    "too deep": "Look at its indentation: should it stand inside the block of line {block}?",
+    "too shallow": "Look at its indentation: it stands outside the block above it.",
+    "once": "This line runs once, before the loop below, and not on each of its passes.",
+    "too early": "Look at the order of this line and those after it.",
+    "harmful": "What is this line for? It spoils a value that the lines below need.",
+    "unguarded": "This loop treats all its passes alike, but one of them should not count.",
+}
+
+
+def on_repair(study: Study, repair: Repair) -> Remark:
+    edit, line = repair.edit, repair.edit.blamed
+    if edit.kind == "missing":
+        return Remark(line, _missing(study, repair))
+    around = headings_above(study.program, study.positions[line.id])
+    pointer = POINTERS[edit.kind].format(
+        focus=quoted(line, edit.focus) if edit.focus else "",
+        name="".join(line.writes[:1]),
+        block=around[-1].origin.lineno,
+    )
+    if isinstance(edit.focus, ast.Name) and edit.focus.id not in study.recording.scopes[line.id]:
+        work = study.lab.runner.work
+        if edit.focus.id in work.data or edit.focus.id in work.shared:
+            pointer = f"`{edit.focus.id}` is a variable of your notebook, not of this function."
+    sentences = [right_so_far(study.right_inputs(line)), _effect(study, repair), pointer]
+    return Remark(line, " ".join(filter(None, sentences)), edit.focus)
+
+
+def right_so_far(names: list[str]) -> str:
+    shown = [f"`{name}`" for name in dict.fromkeys(names)][-3:]
+    return f"{listed(shown)} {'are' if shown[1:] else 'is'} right." if shown else ""
+
+
+def subject(study: Study, site: Site) -> str:
+    if not site.name.startswith(RETURNED):
+        return f"`{site.name}`"
+    number = site.name.removeprefix(RETURNED).strip()
+    order = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+    return f"the {order[int(number)]} value returned" if number else "the value returned"
+
+
+def contrast(study: Study, site: Site, wanted: Array, shape: tuple[int, ...] | None = None) -> str:
+    """How a variable differs from what it should be, as the rest of a sentence about it."""
+    got, own = study.recording.tables[site], study.recording.values[site][0].array
+    assert own is not None, "it has a table"
+    if shape is not None and shape != own.shape:
+        has = f"has shape {own.shape}" if own.ndim else "is a single number"
+        return f"{has}, where {f'shape {shape}' if shape else 'a single number'} is needed"
+    if got.shape != wanted.shape:
+        return ""
+    if not all(np.isfinite(event.array).all() for event in study.recording.values[site]):
+        return "holds inf or nan" if own.ndim else "is not a finite number"
+    compared = ~(np.isnan(got) | np.isnan(wanted))
+    wrong = compared & ~close(got, wanted, TOLERANCE)
+    if not wrong.any():
+        return ""
+    everywhere = " in every entry" if own.ndim else " on every pass" if got.ndim else ""
+    if relation := _relation(got[compared], wanted[compared], everywhere):
+        return relation
+    if not got.ndim:
+        return f"is {got:.4g}, where {wanted + 0:.4g} is needed"
+    if not own.ndim:
+        return f"is wrong on {wrong.sum()} of {compared.sum()} passes"
+    if wrong.ndim == 2 and min(wrong.shape) > 1 and (wrong.sum(axis=1) == 1).all():
+        return "is wrong in one entry" + (" of each row" if own.ndim == 2 else " on each pass")
+    if np.array_equal(wrong, got < 0):
+        return "is wrong just where it is negative"
+    if got.ndim > own.ndim:
+        passes = wrong.reshape(-1, own.size).any(axis=1).sum()
+        return f"is wrong on {passes} of {len(study.recording.values[site])} passes"
+    return f"is wrong in {'all' if wrong.all() else f'{wrong.sum()} of'} its {got.size} entries"
+
+
+def _relation(got: Array, wanted: Array, everywhere: str) -> str:
+    if not got.any():
+        return "is 0" + everywhere
+    if close(got, -wanted, TOLERANCE).all():
+        return "has the wrong sign"
+    gap = float((got - wanted).flat[0])
+    # Any two numbers differ by some amount, so for one alone only a round amount tells anything.
+    if close(got - wanted, np.array(gap), TOLERANCE).all() and (got.size > 1 or _is_round(gap)):
+        return f"is {abs(gap):.4g} too {'high' if gap > 0 else 'low'}{everywhere}"
+    ratio = float(abs(got).sum() / (abs(wanted).sum() or np.nan))
+    factor = max(ratio, 1 / ratio)
+    if close(got, ratio * wanted, TOLERANCE).all() and (got.size > 1 or _is_round(factor)):
+        return f"is {factor:.4g} times too {'large' if ratio > 1 else 'small'}"
+    return ""
+
+
+def _is_round(number: float) -> bool:
+    return abs(2 * number - round(2 * number)) < TOLERANCE
+
+
+def on_example(study: Study, sentence: str) -> str:
+    """Amounts and shapes are those of one example, and the sentence says so."""
+    if not any(letter.isdigit() for letter in sentence.rpartition("`")[2]):
+        return sentence[0].upper() + sentence[1:]
+    arrays = {n: v for n, v in study.example.arguments.items() if isinstance(v, np.ndarray)}
+    if not arrays:
+        return f"On one example, {sentence}"
+    name = max(arrays, key=lambda name: arrays[name].size)
+
+    return f"With `{name}` of shape {arrays[name].shape}, {sentence}"
+
+
+def _difference(study: Study, repair: Repair, site: Site) -> str:
+    before, after = study.recording, repair.recording
+    if site not in before.tables or site not in after.tables:
+        return ""
+    return contrast(study, site, after.tables[site], after.values[site][0].array.shape)
+
+
+def _effect(study: Study, repair: Repair) -> str:
+    """What the line gives, beside what it gives once it is mended."""
+    line = repair.edit.blamed
+    passes = study.recording.passes, repair.recording.passes
+    body = study.program[study.positions[line.id] + 1] if line.is_heading else line
+    if passes[0][body.id] != passes[1][body.id] and not study.recording.run.error:
+        own, needed = (_times(each[body.id]) for each in passes)
+        if line.is_heading:
+            return on_example(
+                study, f"the block under this line runs {own}, and should run {needed}."
+            )
+        if passes[1][body.id]:
+            return on_example(study, f"this line runs {own}, and should run {needed}.")
+    for site in _results(study, line):
+        if difference := _difference(study, repair, site):
+            when = " after the loop" if study.is_loop_result(site) else ""
+            return on_example(study, f"{subject(study, site)}{when} {difference}.")
+    return ""
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count} times"
+
+
+def _results(study: Study, line: Line) -> list[Site]:
+    """A running total is told at the end of its loop, and anything else on its own line."""
+    own = [site for site in study.recording.values if site.line == line.id]
+    totals = [
+        site
+        for site in study.recording.values
+        if study.is_loop_result(site) and line in study.writers(site)
+    ]
+    return totals[::-1] + own
+
+
+def _missing(study: Study, repair: Repair) -> str:
+    edit = repair.edit
+    name = edit.lines[0].writes[0]
+    site = study.source_of(name, edit.start) if edit.start < len(study.program) else None
+    after = repair.recording
+    is_within = edit.lines[0].depth > study.program[min(edit.start, len(study.program) - 1)].depth
+    if is_within:
+        return f"A step that changes `{name}` is missing after this line, within the loop."
+    text = f"A step that changes `{name}` is missing after this line."
+    if edit.lines[0].depth < edit.blamed.depth:
+        text = f"A step that changes `{name}` is missing after the block that ends here."
+    if site in study.recording.tables and Site(-1, name) in after.tables:
+        shape = after.values[Site(-1, name)][0].array.shape
+        if difference := contrast(study, site, after.tables[Site(-1, name)], shape):
+            text += " " + on_example(study, f"`{name}` {difference} without it.")
+    return text
