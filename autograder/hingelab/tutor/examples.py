@@ -1,6 +1,6 @@
 """The inputs on which the tutor experiments, in stages, each with the reference's values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from hingelab.checks.tolerance import Tolerance
 
 ORDINARY = ("without the penalty", "ordinary")
 EDGES = "edges"
+MOST_ITEMS = 2_000
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,23 @@ def parts_of(exercise: Exercise, result: Any) -> list[Any]:
     return list(result) if is_sequence and len(result) == count else [None] * count
 
 
+def is_bounded(value: Any) -> bool:
+    """A list may hold itself, and NumPy would then follow it until memory ran out."""
+    waiting, room = [value], MOST_ITEMS
+    while waiting and room >= 0:
+        item = waiting.pop()
+        if isinstance(item, list | tuple | range | dict):
+            room -= len(item)
+            if room >= 0:
+                waiting += item.values() if isinstance(item, dict) else item
+    return room >= 0
+
+
 def numbers(value: Any) -> Array | None:
     """A copy as one array, if the value is numbers and nothing else."""
-    if isinstance(value, range) and len(value) > 10_000:
-        return None
     if not isinstance(value, np.ndarray | np.generic | int | float | list | tuple | range):
+        return None
+    if not is_bounded(value):
         return None
     try:
         array = np.array(value)
@@ -76,14 +89,14 @@ def numbers(value: Any) -> Array | None:
     return array if array.dtype.kind in "biuf" else None
 
 
-def leaves(value: Any, depth: int = 0) -> list[Array]:
+def leaves(value: Any) -> list[Array]:
     """The arrays in a value, however it nests them. Anything else counts by its text."""
     if (array := numbers(value)) is not None:
         return [array.astype(float)]
-    if isinstance(value, Mapping) and depth < 8:
+    if isinstance(value, dict) and is_bounded(value):
         value = [part for name in sorted(value, key=str) for part in (str(name), value[name])]
-    if isinstance(value, list | tuple) and depth < 8:
-        return [leaf for item in value for leaf in leaves(item, depth + 1)]
+    if isinstance(value, list | tuple) and is_bounded(value):
+        return [leaf for item in value for leaf in leaves(item)]
     text = value if isinstance(value, str) else type(value).__name__
     return [np.array([ord(letter) for letter in f"<{text}>"], float)]
 

@@ -17,7 +17,7 @@ def echoes(scene: Scene) -> Iterator[Edit]:
     if line.writes[0] in line.reads:
         for name in scene.arrays:
             text = re.sub(rf"\b{line.writes[0]}\b", name, line.text)
-            if name not in line.reads:
+            if name not in line.reads and name not in scene.recording.containers:
                 yield Edit(
                     scene.position, scene.position, [added(line, line.depth, text)], line, "missing"
                 )
@@ -142,5 +142,5 @@ def _accumulations(
         changes = ["{} += {}", "{} -= {}"] + ([] if start.ndim else ["{} = {}"])
     for target in targets:
         for value in values:
-            if value != name:
+            if value != name and value not in scene.recording.containers:
                 yield from (change.format(target, value) for change in changes)

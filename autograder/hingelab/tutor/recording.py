@@ -44,6 +44,8 @@ class Recording:
     """The expressions within lines, by their text."""
     scopes: dict[int, dict[str, Array | None]] = field(default_factory=dict)
     """The variables that each line found when it first ran."""
+    containers: set[str] = field(default_factory=set)
+    """The variables that are lists or dicts."""
     passes: Counter[int] = field(default_factory=Counter)
     """How often each line ran."""
     turns: dict[int, int] = field(default_factory=dict)
@@ -115,6 +117,8 @@ class Recorder:
         self._recording.latest = variables
         if line.id not in self._recording.scopes:
             self._recording.scopes[line.id] = {n: _small(v) for n, v in variables.items()}
+            held = (name for name, value in variables.items() if isinstance(value, list | dict))
+            self._recording.containers.update(held)
         if line.is_loop:
             self._turn[line.id] = -1
 

@@ -1,8 +1,9 @@
 """Steps through a function on one small example, and marks the values that are right or wrong."""
 
+import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from textwrap import dedent, shorten
+from textwrap import dedent
 from typing import Any
 
 import numpy as np
@@ -89,7 +90,7 @@ def _plain(name: str, value: Any) -> Value:
     if isinstance(value, np.ndarray):
         return Value(name, about=f"shape {value.shape}")
     is_data = value is None or isinstance(value, str | list | tuple | dict)
-    return Value(name, about=shorten(repr(value), 90) if is_data else f"a {type(value).__name__}")
+    return Value(name, about=reprlib.repr(value) if is_data else f"a {type(value).__name__}")
 
 
 class _Stepper:

@@ -77,10 +77,13 @@ def _names(scene: Scene, node: ast.Name, parent: ast.AST) -> Iterator[Edit]:
     own = scene.arrays.get(node.id, scene.value(node))
     is_stored = isinstance(node.ctx, ast.Store)
     only_measured = isinstance(parent, ast.Attribute) and parent.attr in ("shape", "size")
+    containers = scene.recording.containers
     failed_here = scene.line in scene.recording.failed_at
     for name, other in scene.arrays.items() if own is not None else scene.scope.items():
         fits = own is None or other is None or bool(own.ndim) == bool(other.ndim)
-        if fits or only_measured or failed_here:
+        # A list that has been put into itself is more than NumPy can turn into an array.
+        nests = name in containers and not containers.isdisjoint(scene.line.writes)
+        if (fits or only_measured or failed_here) and not nests:
             yield scene.replaced(node, name, "name")
     if not is_stored and own is not None and own.ndim:
         for position in scene.counters:
