@@ -113,8 +113,6 @@ class Result:
     message: str = ""
     notes: Sequence[str] = ()
     """What was repaired, for staff."""
-    at_check: Sequence[str] = field(default_factory=list)
-    """The exercises that were scored as they stood at their check, and not as at the end."""
 
     @property
     def score(self) -> float | None:
@@ -134,20 +132,11 @@ class Result:
 
     def as_json(self) -> dict[str, Any]:
         exercises = [verdict.as_json() for verdict in self.exercises]
-        raw = vars(self) | {"score": self.score, "exercises": exercises}
-        if not self.at_check:
-            del raw["at_check"]
-        return raw
+        return vars(self) | {"score": self.score, "exercises": exercises}
 
     @classmethod
     def from_json(cls, raw: Mapping[str, Any]) -> "Result":
         verdicts = [Verdict.from_json(each) for each in raw["exercises"]]
         return cls(
-            raw["id"],
-            raw["status"],
-            raw["max_score"],
-            verdicts,
-            raw["message"],
-            raw["notes"],
-            raw.get("at_check", []),
+            raw["id"], raw["status"], raw["max_score"], verdicts, raw["message"], raw["notes"]
         )
