@@ -4,6 +4,7 @@ import inspect
 import io
 import os
 import re
+import traceback
 from collections.abc import Generator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -147,7 +148,8 @@ class _Plugin:
         is_plain = isinstance(error, AssertionError | pytest.fail.Exception)
         text = str(error) if is_plain else f"{type(error).__name__}: {error}"
         text = printable(ADVICE_ON_OPTIONS.sub("", text)).strip()
-        return f"{subject} fails:\n{indent(text, '    ')}"
+        shown = "\n".join([*_failing_line(item, excinfo), text])
+        return f"{subject} fails:\n{indent(shown, '    ')}"
 
     def failure_of(self, check: Check) -> Failed | None:
         if failures := self._failed[check.title]:
@@ -159,6 +161,13 @@ class _Plugin:
         if "attempt" not in check.fixtures and not self._attempt.does_real_work:
             return Failed()
         return None
+
+
+def _failing_line(item: pytest.Function, excinfo: pytest.ExceptionInfo[BaseException]) -> list[str]:
+    """The check's own line, marked as pytest marks it."""
+    name = getattr(item.function, "__name__", "")
+    frames = [each for each in traceback.extract_tb(excinfo.tb) if each.name == name]
+    return [f"> {each.line}" for each in frames[-1:]]
 
 
 def _marks_of(module: ModuleType) -> list[pytest.Mark]:
