@@ -1,4 +1,4 @@
-"""Runs the zip's `run_autograder` on the zip's wheel. Its `setup.sh` would need the network."""
+"""Runs the zip's `run_autograder` on libraries that are here. Its `setup.sh` would need the network."""
 
 import errno
 import io
@@ -64,13 +64,13 @@ def installed(archive):
 
 
 @pytest.fixture
-def home(archive, installed, tmp_path):
+def home(archive, tmp_path):
     home = tmp_path / "autograder"
     archive.extractall(home / "source")
     for folder in ("submission", "results"):
         (home / folder).mkdir()
     script = archive.read("run_autograder").decode()
-    (home / "run_autograder").write_text(script.replace("/opt/hingelab", installed))
+    (home / "run_autograder").write_text(script.replace("/opt/hingelab/bin/python", sys.executable))
     (home / "run_autograder").chmod(0o755)
     return home
 
@@ -103,7 +103,11 @@ def test_a_mistake_is_scored_and_named(home):
 
 
 @pytest.mark.parametrize("missing", [(), pytest.param(LANDLOCK, marks=as_root)])
-def test_student_code_reaches_neither_the_key_nor_the_results(home, missing):
+def test_student_code_reaches_neither_the_key_nor_the_results(home, missing, request):
+    if missing:
+        python = f"{request.getfixturevalue('installed')}/bin/python"
+        script = home / "run_autograder"
+        script.write_text(script.read_text().replace(sys.executable, python))
     attempts = {
         "car_room_to_fall": f"open({str(home / 'source/02_svm.key')!r}, 'rb')",
         "svm_initial_loss": f"open({str(home / 'results/results.json')!r}, 'w')",
