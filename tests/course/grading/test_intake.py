@@ -1,6 +1,7 @@
 """A download is judged whole, on real notebooks, before anything is stored."""
 
 import io
+import os
 import shutil
 import zipfile
 
@@ -110,7 +111,33 @@ def test_last_weeks_notebook_does_not_displace_this_weeks(root, path, names):
     assert "01-15" not in (collected.submissions[0].origin.local_time or "")
 
 
-def test_nor_does_it_in_a_later_download(root, path):
+def test_two_weeks_unpacked_into_one_folder_do_not_make_a_student_late(root, path):
+    files = {"a_11_90_02_svm.ipynb": OWN[0], "a_LATE_11_95_04_softmax.ipynb": NEXT_WEEK}
+    [submission] = collect(root, "02_svm", write_zip(path, files)).submissions
+    assert (submission.origin.marked_late, submission.origin.reply_to) == (False, "90.ipynb")
+
+
+def test_an_older_download_does_not_bring_back_a_late_mark(root, path):
+    for name, day in [("a_LATE_11", 14), ("a_11", 18), ("a_LATE_11", 14)]:
+        collect(root, "02_svm", write_zip(path, {f"{name}_90_x.ipynb": OWN[0]}, day))
+    assert not stored(root, "02_svm")[0].origin.marked_late
+
+
+def test_an_unpacked_download_is_dated_by_its_files(root, path, tmp_path):
+    shutil.unpack_archive(moodle_zip(path, {1: OWN[0]}), tmp_path / "monday")
+    os.utime(next(tmp_path.glob("monday/*/*")), (10**9, 10**9))
+    collect(root, "02_svm", moodle_zip(path, {1: OWN[1]}))
+    refused(root, tmp_path / "monday", "seems older")
+
+
+def test_work_that_loses_its_timestamp_is_reported(root, path):
+    stamped = {"s/a.ipynb": OWN[0], "s/timestamp.txt": b"2030-01-15 12:00:00 UTC"}
+    collect(root, "02_svm", write_zip(path, stamped))
+    [line] = collect(root, "02_svm", write_zip(path, {"s/a.ipynb": OWN[1]})).unplaced
+    assert "no timestamp.txt" in line
+
+
+def test_last_weeks_notebook_in_a_later_download_displaces_nothing(root, path):
     collect(root, "02_svm", canvas_zip(path, CLASS))
     collect(root, "02_svm", canvas_zip(path, CLASS | {1: LAST_WEEK, 2: OWN[4]}, attempt=2))
     assert notebooks(root) == [OWN[0], OWN[4], OWN[2]]

@@ -229,6 +229,7 @@ def test_plain_folders_match_on_login_or_number_and_never_twice(tmp_path):
         (canvas("SVM (1)").replace(b"Points Possible", b""), "Points Possible"),
         (canvas("SVM (1)", maximum="0.00"), "Give the assignment its points"),
         (canvas("SVM (1)", maximum="1.000"), "two ways"),
+        (b"Identifier,Grade,Maximum Grade\nP 1,,10\nP 2,,20\n", "same maximum"),
         (canvas("SVM (1)") + b'"B,1002', "Row 4"),
     ],
 )
@@ -378,6 +379,8 @@ def test_blackboards_own_file_goes_back_as_it_came(tmp_path):
     data = lms_samples.blackboard_gradebook(tmp_path / "g.xls", [2, 3], 8).read_bytes()
     expected = data.decode("utf-16").replace("Needs Grading", "6.00", 1).encode("utf-16")
     assert fill(data, [standing(origin=found.origin)]).data == expected
+    resaved = data.decode("utf-16").replace('"', "").replace("Username", "Benutzername").encode()
+    assert b"\t6.00" in fill(resaved, [standing(origin=found.origin)]).data
     for old, new, message in [
         ("8 Score", "8 Letter", "primary display"),
         ('"002"', '"Other"', "another name"),
@@ -417,6 +420,13 @@ def test_an_extension_that_may_be_a_late_students_stops_the_export(tmp_path):
     assert fill(None, standings[1:], extended=["s001"]).data  # nobody loses anything
     (tmp_path / "submitted/student003_1003/01_scores").mkdir(parents=True)
     assert fill(None, standings, root=tmp_path, extended=["1003"]).data
+
+
+def test_a_penalty_that_the_download_cannot_support_is_reported(tmp_path):
+    late = standing(origin=Origin("a", "canvas", "1", marked_late=True))
+    standings = [late, standing("1002"), standing("5003", "moodle")]
+    _, [note] = export(Course(tmp_path), ASSIGNMENT, standings, Policy(percent_per_day=10))
+    assert note == "No penalty by the day, since the download tells no time: 2 (1001, 5003)"
 
 
 def test_a_time_that_is_not_understood_stops_the_export():

@@ -1,4 +1,4 @@
-"""Runs the zip's `run_autograder` on libraries that are here. Its `setup.sh` would need the network."""
+"""Runs the zip's `run_autograder` here. Its `setup.sh` would need the network."""
 
 import errno
 import io

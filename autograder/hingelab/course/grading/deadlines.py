@@ -69,6 +69,12 @@ class Policy:
             return self._penalty(0, f"The time of submission is not known, for {deadline}")
         return Lateness()
 
+    def cannot_count_days(self, origin: Origin) -> bool:
+        """Whether a penalty by the day is set, but escapes this student for want of a time."""
+        if not self.percent_per_day or self._submitted(origin)[0]:
+            return False
+        return origin.lms != "canvas" or (origin.marked_late and not self.marked_late_percent)
+
     def unused_extensions(self, origins: Mapping[str, Origin]) -> list[str]:
         """Names with an extension but no submission: typos, logins, or students yet to hand in."""
         used = {name for student, origin in origins.items() for name in _names(student, origin)}

@@ -56,7 +56,7 @@ def plan_import(shelf: Shelf, path: Path, older: str) -> Plan:
         raise UserError("\n".join([f"No submission was found in {path}.", *lines]))
     survey.require_this_class(download.deliveries, known)
 
-    plan = Plan(_packed_at(path) if download.deliveries[0].origin.lms == "moodle" else "")
+    plan = Plan(_packed_at(path) if download.deliveries[0].origin.lms else "")
     plan.notices = notices + [Notice(line, passing=True) for line in download.passed_over]
     for student, delivery in _by_student(shelf, download.deliveries).items():
         home = shelf.folder(student).parent
@@ -137,8 +137,8 @@ def _plan_replacement(
     same = new.digest in (current.digest, held.digest)
     earlier = _is_earlier(new.origin, current.origin)
     if same:
-        new = replace(new, packed_at=max(new.packed_at, held.packed_at))
-        if not earlier and (new.origin, new.digest) != (held.origin, held.digest):
+        outdated = (earlier or _packed_before(new, held)) and older != "use"
+        if not outdated and (new.origin, new.digest) != (held.origin, held.digest):
             plan.changes.append(Change(student, new.origin, None, new))
         return
 
@@ -154,8 +154,11 @@ def _plan_replacement(
             plan.doubtful.append(student)
         text = f"{student}: older than the stored work, which stays unless you add `--older use`"
         plan.notices.append(Notice(text, passing=True))
-    else:
-        plan.changes.append(Change(student, delivery.origin, delivery.files, new))
+        return
+    plan.changes.append(Change(student, delivery.origin, delivery.files, new))
+    if current.origin.submitted_at and not (new.origin.submitted_at or new.origin.lms):
+        text = f"{student}: the new work has no {TIMESTAMP}, as the old had, so it is never late"
+        plan.notices.append(Notice(text, student=student, work=new.digest))
 
 
 def unpack(
@@ -181,8 +184,11 @@ def _is_earlier(first: Origin, second: Origin) -> bool:
 
 
 def _packed_at(path: Path) -> str:
-    """Moodle tells no time, but a later zip never has an earlier newest entry."""
-    if path.suffix.lower() != ".zip" or path.is_dir():
+    """The date of its newest file, which in a later download is never earlier."""
+    if path.is_dir():
+        seconds = max(file.lstat().st_mtime for file in path.rglob("*") if not file.is_dir())
+        return datetime.fromtimestamp(seconds).isoformat()
+    if path.suffix.lower() != ".zip":
         return ""
     with zipfile.ZipFile(path) as archive:
         newest = max(entry.date_time for entry in archive.infolist())

@@ -43,7 +43,7 @@ class Receipt:
     origin: Origin
     digest: str = ""
     problem: str = ""
-    packed_at: str = ""  # when the download was made, where nothing else orders it
+    packed_at: str = ""  # about when the download was made
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Receipt":

@@ -97,7 +97,7 @@ class Survey:
         found = [self.findings(delivery.files) for delivery in sample]
         foreign = [each for each in found if each.foreign]
         own = [each for each in found if (each.worked or each.untouched) and not each.foreign]
-        if len(foreign) > len(own):
+        if len(foreign) > len(own) and (len(foreign) > 1 or len(sample) == 1):
             (other, _), *_ = Counter(name for each in foreign for name in each.others).most_common()
             raise UserError(
                 f"This is not the download of {self._assignment}: {len(foreign)} of the "

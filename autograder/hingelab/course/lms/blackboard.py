@@ -69,9 +69,9 @@ def read_sheet(table: Table) -> Sheet | None:
         matches = enumerate(map(_TITLE.fullmatch, header.titles))
         columns = [_column(number, match) for number, match in matches if match]
         user, last, first = map(header.column, ("Username", "Last Name", "First Name"))
-        if columns and user is None:  # translated, but in the same order
+        if columns and user is None and columns[0].number > 2:  # translated, but in the same order
             last, first, user = 0, 1, 2
-        if not columns and None in (user, header.column("Availability")):
+        if user is None or (not columns and header.column("Availability") is None):
             continue
         logins = [user, header.column("Student ID")]
         people = [

@@ -29,7 +29,9 @@ FILE_NAME = re.compile(
 INDEX = "index.html"
 _CLOCKS = ("%m %d %Y %I%M %p", "%m %d %Y %H%M")
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_POINTS = re.compile(r"(?P<name>.*?) Points Grade(?: <(?P<kind>\w+)(?P<more>.*)>)?")
+_POINTS = re.compile(
+    r"(?i)(?P<name>.*?) Points Grade(?: <Numeric MaxPoints:(?P<max>[^ >]+).*| <.*)?"
+)
 
 
 def read_download(matches: Sequence[tuple[re.Match[str], File]], download: Download) -> None:
@@ -83,9 +85,8 @@ def read_sheet(table: Table) -> Sheet | None:
 
 
 def _column(number: int, title: re.Match[str]) -> Column:
-    maximum = re.search(r"MaxPoints:(\S+)", title["more"] or "")
-    if maximum and title["kind"] == "Numeric":
-        return Column(number, title[0], title["name"], maximum[1])
+    if title["max"]:
+        return Column(number, title[0], title["name"], title["max"])
     refusal = (
         "does not end in <Numeric MaxPoints:...>, so its maximum is not known. Make it a "
         "numeric grade item in Brightspace"

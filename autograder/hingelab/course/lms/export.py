@@ -6,7 +6,13 @@ from dataclasses import dataclass
 
 from hingelab.course.files import write_atomically
 from hingelab.course.grading.deadlines import FILE_NAME, Policy
-from hingelab.course.grading.export import Standing, export_csv, missing_totals, require_possible
+from hingelab.course.grading.export import (
+    Standing,
+    counted,
+    export_csv,
+    missing_totals,
+    require_possible,
+)
 from hingelab.course.grading.shelf import Shelf
 from hingelab.course.grading.unplaced import read_notices
 from hingelab.course.layout import Course
@@ -58,6 +64,8 @@ def export(
         notes = missing_totals(standings, automatic_only)
         notes += _check_extensions(shelf, standings, policy, None, Seating())
         data = export_csv(standings, automatic_only).encode()
+    if untimed := [each.student for each in standings if policy.cannot_count_days(each.origin)]:
+        notes.append(counted("No penalty by the day, since the download tells no time", untimed))
     notices = read_notices(course.root, assignment.id)
     if count := sum(not (notice.passing or notice.dismissed) for notice in notices):
         notes.append(f"{count} file(s) were not placed. See `hingelab unplaced {assignment.id}`.")

@@ -15,7 +15,7 @@ from hingelab.course.lms.downloads import (
 )
 from hingelab.course.lms.names import letters
 from hingelab.course.lms.sheet import Column, Person, Sheet, confirmed, one_group, only
-from hingelab.course.lms.tables import NUMBER, Header, Row, Table
+from hingelab.course.lms.tables import NUMBER, Header, Row, Table, number
 
 NAME = "moodle"
 FILE_NAME = re.compile(
@@ -53,6 +53,10 @@ def read_sheet(table: Table) -> Sheet | None:
     if "\n" in maximum or limit == header.column("Scale"):
         scale = ", ".join(maximum.splitlines())
         refusal = f"is graded on a scale ({scale}). Set its grade type to Point in Moodle"
+    elif len({number(row[limit]) for row in rows}) > 1:
+        refusal = (
+            "has not the same maximum in every row. Use one assignment's worksheet, as it came"
+        )
     if header.column("Identifier") is None:
         names = _name_column(rows)
         groups, locks = list(range(2, grade)), [limit + 1, limit + 2]
