@@ -47,7 +47,7 @@ class Database(sqlite3.Connection):
 
 @contextmanager
 def open_database(path: Path) -> Iterator[Database]:
-    from hingelab.course.nbgrader.marks import install  # which imports Database from here
+    from hingelab.course.nbgrader.marking_tables import install
 
     try:
         if not path.exists():

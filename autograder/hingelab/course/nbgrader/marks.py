@@ -1,4 +1,4 @@
-"""Staff's marks in nbgrader's tables, and the triggers that see formgrader change them.
+"""Staff's marks in nbgrader's tables, with the rubric items that gave them and their log.
 
 Nothing here commits: the caller decides what belongs in one transaction.
 """
@@ -8,70 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from hingelab.course.grading import records
+from hingelab.course.grading.records import Record
+from hingelab.course.grading.review import GradeRow, mark_of
 from hingelab.course.marking.rubric import read_rubric
 from hingelab.course.nbgrader.database import Database
 
-TABLES = [
-    # `source` is the item as last seen in source/, and NULL for one added at the desk.
-    """CREATE TABLE IF NOT EXISTS hingelab_rubric (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, assignment TEXT, cell TEXT,
-        text TEXT, share REAL, removed INTEGER DEFAULT 0, source TEXT)""",
-    """CREATE TABLE IF NOT EXISTS hingelab_ticks (
-        assignment TEXT, student TEXT, cell TEXT, items TEXT,
-        PRIMARY KEY (assignment, cell, student))""",
-    # The rows of one action share its number. One from outside has neither number nor `who`.
-    """CREATE TABLE IF NOT EXISTS hingelab_log (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, action INTEGER,
-        at TEXT DEFAULT CURRENT_TIMESTAMP, who TEXT, what TEXT,
-        assignment TEXT, student TEXT, cell TEXT, field TEXT, old, new,
-        items TEXT, digest TEXT, disputed INTEGER DEFAULT 0, undone INTEGER DEFAULT 0)""",
-    "CREATE INDEX IF NOT EXISTS hingelab_log_action ON hingelab_log (action)",
-    "CREATE INDEX IF NOT EXISTS hingelab_log_disputed ON hingelab_log (assignment) WHERE disputed",
-    """CREATE TABLE IF NOT EXISTS hingelab_lease (
-        tab TEXT PRIMARY KEY, who TEXT, answer TEXT, until REAL)""",
-]
-
-_OWNER = """FROM submitted_notebook AS notebook
-    JOIN submitted_assignment AS submission ON submission.id = notebook.assignment_id
-    JOIN assignment ON assignment.id = submission.assignment_id
-    JOIN base_cell AS cell ON cell.id = OLD.cell_id WHERE notebook.id = OLD.notebook_id"""
-_ITS_TICKS = f"""FROM hingelab_ticks WHERE (assignment, cell, student) =
-    (SELECT assignment.name, cell.name, student_id {_OWNER})"""
-
-
-def _trigger(table: str, column: str, field: str, disputed: str) -> str:
-    # Ticks no longer explain a score that was changed, so they move to the log.
-    ticks = f"(SELECT items {_ITS_TICKS})" if field == "score" else "NULL"
-    forget = f"DELETE {_ITS_TICKS};" if field == "score" else ""
-    return f"""CREATE TRIGGER IF NOT EXISTS hingelab_{field} AFTER UPDATE OF {column} ON {table}
-        WHEN nullif(OLD.{column}, '') IS NOT nullif(NEW.{column}, '') BEGIN
-        INSERT INTO hingelab_log (assignment, student, cell, field, old, new, items, disputed)
-        SELECT assignment.name, student_id, cell.name, '{field}', OLD.{column}, NEW.{column},
-            {ticks}, {disputed} {_OWNER};
-        {forget} END"""
-
-
-TRIGGERS = [
-    # A mark that is back for review is there to be replaced.
-    _trigger(
-        "grade", "manual_score", "score", "OLD.manual_score NOT NULL AND NOT OLD.needs_manual_grade"
-    ),
-    _trigger(
-        "grade",
-        "extra_credit",
-        "extra",
-        "coalesce(OLD.extra_credit, 0) <> 0 AND NOT OLD.needs_manual_grade",
-    ),
-    _trigger("comment", "manual_comment", "comment", "0"),
-    f"""CREATE TRIGGER IF NOT EXISTS hingelab_removal BEFORE DELETE ON grade BEGIN
-        DELETE {_ITS_TICKS}; END""",
-]
 FIELDS = {"score": "score", "extra": "extra credit", "comment": "comment"}
-
-
-def install(db: Database) -> None:
-    for statement in TABLES + TRIGGERS:
-        db.execute(statement)
 
 
 class Mark(NamedTuple):
@@ -84,18 +27,20 @@ class Mark(NamedTuple):
     """The rubric items that gave the score; None if it was typed."""
     pending: bool = False
 
+    def as_given(self) -> "Mark":
+        """Without a score that merely follows the rubric's weights."""
+        return self if self.items is None else self._replace(score=None)
+
 
 class Row(NamedTuple):
     student: str
     cell: str
-    automatic: float | None
     mark: Mark
+    state: records.Mark
+    """What the grader makes of it: whether it waits, why, and what it is given for."""
     grade_id: str
     comment_id: str | None
-
-    @property
-    def waits(self) -> bool:
-        return self.mark.pending or (self.mark.score is None and self.automatic is None)
+    comment_cell: str
 
 
 def maxima(db: Database, assignment: str) -> dict[str, float]:
@@ -111,42 +56,73 @@ def maxima(db: Database, assignment: str) -> dict[str, float]:
     return dict(rows)
 
 
+def fingerprints(db: Database, assignment: str) -> dict[str, str]:
+    """Of each student's work and its checks, unless it is being graded again."""
+    query = "SELECT student, fingerprint FROM hingelab_record WHERE assignment = ?"
+    return {student: known for student, known in db.execute(query, (assignment,)) if known}
+
+
+def graded_record(db: Database, assignment: str, student: str) -> Record | None:
+    """None unless the student's present work has a score."""
+    found = db.execute(
+        """SELECT record FROM hingelab_record
+        WHERE assignment = ? AND student = ? AND fingerprint NOT NULL""",
+        (assignment, student),
+    ).fetchone()
+    record = Record.loads(found[0]) if found else None
+    return record if record and record.result.status == "graded" else None
+
+
 def read_rows(
-    db: Database, assignment: str, cell: str = "", student: str = "", waiting: bool = False
+    db: Database,
+    assignment: str,
+    cell: str,
+    student: str = "",
+    comment_cell: str = "",
+    suspect: bool = False,
 ) -> list[Row]:
-    """Of one cell, one student or all. An exercise's comment is on the cell with its code."""
-    conditions = ["assignment.name = :assignment"]
-    if cell:
-        conditions.append("cell.name = :cell")
-    if student:
-        conditions.append("student_id = :student")
-    if waiting:
-        conditions.append("(needs_manual_grade OR coalesce(manual_score, auto_score) IS NULL)")
-    rows = db.run(
-        f"""SELECT student_id, cell.name, auto_score, grade.id, comment.id, manual_score,
-            extra_credit, manual_comment, ticks.items, needs_manual_grade
+    """Of one student or all. An exercise's comment is on the cell that holds its code.
+
+    `suspect` leaves out most of the rows that cannot be up for review.
+    """
+    only = " AND student_id = :student" if student else ""
+    if suspect:
+        only += """ AND (manual_score NOT BETWEEN 0 AND :points OR needs_manual_grade
+            AND coalesce(manual_score, extra_credit, manual_comment) NOT NULL)"""
+    points, comment_cell = maxima(db, assignment).get(cell, 0), comment_cell or cell
+    # CROSS JOIN fixes the order, in which each step has an index.
+    found = db.run(
+        f"""SELECT student_id, grade.id, comment.id, ticks.items, coalesce(manual_comment, ''),
+            auto_score, manual_score, extra_credit, needs_manual_grade, work, content, reason
         FROM assignment
         CROSS JOIN notebook ON notebook.assignment_id = assignment.id
-        CROSS JOIN base_cell AS cell ON cell.notebook_id = notebook.id
+        CROSS JOIN base_cell AS cell ON cell.notebook_id = notebook.id AND cell.name = :cell
+            AND cell.type <> 'SolutionCell'
+        LEFT JOIN base_cell AS commented ON commented.notebook_id = notebook.id
+            AND commented.name = :comment_cell AND commented.type <> 'GradeCell'
         CROSS JOIN submitted_assignment AS submission ON submission.assignment_id = assignment.id
         CROSS JOIN submitted_notebook AS handed
             ON handed.assignment_id = submission.id AND handed.notebook_id = notebook.id
         CROSS JOIN grade ON grade.cell_id = cell.id AND grade.notebook_id = handed.id
-        LEFT JOIN base_cell AS commented ON commented.notebook_id = notebook.id
-            AND commented.name IN (cell.name, cell.name || '_code')
-            AND commented.type <> 'GradeCell'
         LEFT JOIN comment ON comment.cell_id = commented.id AND comment.notebook_id = handed.id
-        LEFT JOIN hingelab_ticks AS ticks ON ticks.assignment = assignment.name
-            AND ticks.cell = cell.name AND ticks.student = student_id
-        WHERE {" AND ".join(conditions)}""",
+        LEFT JOIN hingelab_ticks AS ticks
+            ON (ticks.assignment, ticks.cell, ticks.student) = (:assignment, :cell, student_id)
+        LEFT JOIN hingelab_basis AS basis
+            ON (basis.assignment, basis.cell, basis.student) = (:assignment, :cell, student_id)
+        WHERE assignment.name = :assignment {only}""",
         assignment=assignment,
         cell=cell,
         student=student,
+        comment_cell=comment_cell,
+        points=points,
     )
-    return [
-        Row(who, name, auto, Mark(score, extra, text or "", _loads(items), bool(pending)), *ids)
-        for who, name, auto, *ids, score, extra, text, items, pending in rows
-    ]
+    rows = []
+    for who, grade_id, comment_id, items, *columns in found:
+        grade = GradeRow(*columns)
+        mark = Mark(grade.manual, grade.extra, grade.comment, _loads(items), bool(grade.flagged))
+        state = mark_of(grade, points)
+        rows.append(Row(who, cell, mark, state, grade_id, comment_id, comment_cell))
+    return rows
 
 
 def _loads(items: str | None) -> list[int] | None:
@@ -234,7 +210,7 @@ class Overwritten:
         return f"{self.student}, {self.cell}: {self.change}."
 
 
-def overwritten(db: Database, assignment: str) -> list[Overwritten]:
+def overwritten(db: Database, assignment: str, only: Row | None = None) -> list[Overwritten]:
     """The first value that each mark lost, unless it has been put back."""
     first: dict[tuple[str, str, str], tuple[float, str | None]] = {}
     for student, cell, field, old, items in db.execute(
@@ -242,11 +218,48 @@ def overwritten(db: Database, assignment: str) -> list[Overwritten]:
         WHERE assignment = ? AND disputed ORDER BY id""",
         (assignment,),
     ):
-        first.setdefault((student, cell, field), (old, items))
+        if not only or (student, cell) == (only.student, only.cell):
+            first.setdefault((student, cell, field), (old, items))
     lost = []
     for (student, cell, field), (old, items) in first.items():
+        if not graded_record(db, assignment, student):
+            continue  # no grade of theirs is exported
         for row in read_rows(db, assignment, cell, student):
             new = getattr(row.mark, field)
             if new != old:
                 lost.append(Overwritten(student, cell, field, old, new, _loads(items)))
     return lost
+
+
+_ITS_LOG = "hingelab_log WHERE assignment = ? AND cell IN (?, ?) AND student = ?"
+
+
+def _key(assignment: str, row: Row) -> tuple[str, ...]:
+    return assignment, row.cell, row.comment_cell, row.student
+
+
+def disputes(db: Database, assignment: str, row: Row) -> list[int]:
+    found = db.execute(f"SELECT id FROM {_ITS_LOG} AND disputed", _key(assignment, row))
+    return [number for (number,) in found]
+
+
+def set_disputes(db: Database, assignment: str, row: Row, numbers: list[int]) -> None:
+    flags = [(False, number) for number in disputes(db, assignment, row)]
+    flags += [(True, number) for number in numbers]
+    db.executemany("UPDATE hingelab_log SET disputed = ? WHERE id = ?", flags)
+
+
+def last_marker(db: Database, assignment: str, row: Row) -> str:
+    """Who last gave this mark, if the log knows. A change of the rubric does not count."""
+    found = db.execute(
+        f"""SELECT coalesce(who, 'Formgrader') FROM {_ITS_LOG}
+        AND (field = 'mark' OR who IS NULL) ORDER BY id DESC""",
+        _key(assignment, row),
+    ).fetchone()
+    return str(found[0]) if found else ""
+
+
+def last_action(db: Database, assignment: str, row: Row, who: str) -> int | None:
+    query = f"SELECT max(action) FROM {_ITS_LOG} AND field = 'mark' AND who = ? AND NOT undone"
+    action: int | None = db.execute(query, (*_key(assignment, row), who)).fetchone()[0]
+    return action

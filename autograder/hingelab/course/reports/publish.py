@@ -1,82 +1,100 @@
 """Writes each student's feedback page and the staff's report, from the gradebook as it stands."""
 
-import io
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
 from hingelab.course.files import write_atomically
 from hingelab.course.grading.deadlines import FILE_NAME
 from hingelab.course.grading.export import feedback_name
+from hingelab.course.grading.handed_in import RECEIPTS
 from hingelab.course.grading.totals import Student, policy_of, read_class
 from hingelab.course.layout import Course
 from hingelab.course.lms.downloads import is_safe
+from hingelab.course.marking.rubric import read_rubric
+from hingelab.course.nbgrader import marks
 from hingelab.course.nbgrader.gradebook import open_gradebook
 from hingelab.course.reports import report
+from hingelab.course.reports.feedback import FeedbackWriter
+from hingelab.course.reports.pages import PAGES, question_html
+from hingelab.course.reports.places import read_places
 from hingelab.notebooks.assignment import Assignment
-from hingelab.student.display import finding_html
-
-# nbgrader's exchange matches returned feedback to a submission by these.
-RECEIPTS = ("timestamp.txt", "submission_secret.txt")
-
-PAGES = Environment(
-    loader=PackageLoader("hingelab.course.reports"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-PAGES.filters["points"] = lambda number: f"{round(number, 2):g}"
-PAGES.filters["finding"] = lambda finding: Markup(finding_html(*finding))
 
 
 def publish(
     course: Course, assignment: Assignment, unplaced: Sequence[str] | None = None
 ) -> tuple[list[Student], list[str]]:
     """Returns the whole class, and any warnings about it."""
-    policy = policy_of(course, assignment)
     students = read_class(course, assignment)
     with open_gradebook(course, assignment) as gradebook:
         gradebook.save_penalties(
             {s.id: s.earned * s.standing.lateness.fraction for s in students if s.marks}
         )
-    feedback = PAGES.get_template("feedback.html")
-    for student in students:
-        page = course.feedback(student.id, assignment.id)
-        content = feedback.render(assignment=assignment, student=student).encode()
-        _write_if_changed(page, content)
-        submitted = course.root / "submitted" / student.id / assignment.id
-        for receipt in (submitted / name for name in RECEIPTS):
-            if receipt.is_file() and not receipt.is_symlink():
-                _write_if_changed(page.with_name(receipt.name), receipt.read_bytes())
-        if page.with_name(RECEIPTS[1]).exists():
-            # The exchange also asks for a page by the name that the student gave the notebook.
-            for notebook in filter(lambda path: is_safe(path.name), submitted.glob("*.ipynb")):
-                _write_if_changed(page.with_name(f"{notebook.stem}.html"), content)
+        db, name = gradebook.database, assignment.id
+        rubrics = {
+            cell: read_rubric(db, name, cell, points)
+            for cell, points in assignment.written_points.items()
+        }
+        ticks, located = marks.read_ticks(db, name), read_places(db, name)
+        overwritten = marks.overwritten(db, name)
 
-    unused = policy.unused_extensions({student.id: student.record.origin for student in students})
-    warnings = [
-        f"{FILE_NAME} has an extension for {name}, who has no submission." for name in unused
-    ]
-    if unconfined := sum(not student.record.confined for student in students):
-        warnings.append(f"{unconfined} submission(s) were graded unconfined.")
+    writer = FeedbackWriter(course, assignment, rubrics, ticks)
+    questions = {cell: question_html(assignment.question(cell)) for cell in rubrics}
+    template = PAGES.get_template("feedback.html")
+    for student in students:
+        result, feedback = student.record.result, None
+        if result.status == "graded":
+            feedback = writer.feedback(student, located.get(student.id) or list(result.exercises))
+        page = template.render(
+            assignment=assignment, student=student, feedback=feedback, questions=questions
+        )
+        _write_page(course, assignment, student.id, page.encode(errors="replace"))
+
+    warnings = _warnings(course, assignment, students)
     kept = course.state / "unplaced" / f"{assignment.id}.txt"  # from the last grading run
     if unplaced is not None or not kept.exists():
         _write_if_changed(kept, "\n".join(unplaced or ()).encode(errors="replace"))
-    page_text = PAGES.get_template("report.html").render(
+    page = PAGES.get_template("report.html").render(
         assignment=assignment,
         warnings=warnings,
         unplaced=kept.read_text("utf-8").splitlines(),
+        overwritten=overwritten,
+        missed=report.missed_items(students, rubrics, ticks),
         **report.figures(assignment, students),
     )
-    write_atomically(course.report(assignment.id), page_text.encode(errors="replace"))
+    write_atomically(course.report(assignment.id), page.encode(errors="replace"))
     return students, warnings
 
 
+def _write_page(course: Course, assignment: Assignment, student: str, content: bytes) -> None:
+    page, submitted = (
+        course.feedback(student, assignment.id),
+        course.submitted(student, assignment.id),
+    )
+    _write_if_changed(page, content)
+    # nbgrader's exchange matches returned feedback to a submission by its receipts.
+    for receipt in (submitted / name for name in RECEIPTS):
+        if receipt.is_file() and not receipt.is_symlink():
+            _write_if_changed(page.with_name(receipt.name), receipt.read_bytes())
+    if page.with_name(RECEIPTS[1]).exists():
+        # It also asks for a page by the name that the student gave the notebook.
+        for notebook in filter(lambda path: is_safe(path.name), submitted.glob("*.ipynb")):
+            _write_if_changed(page.with_name(f"{notebook.stem}.html"), content)
+
+
+def _warnings(course: Course, assignment: Assignment, students: Sequence[Student]) -> list[str]:
+    origins = {student.id: student.record.origin for student in students}
+    warnings = [
+        f"{FILE_NAME} has an extension for {name}, who has no submission."
+        for name in policy_of(course, assignment).unused_extensions(origins)
+    ]
+    if unconfined := sum(not student.record.confined for student in students):
+        warnings.append(f"{unconfined} submission(s) were graded unconfined.")
+    return warnings
+
+
 def zip_feedback(course: Course, assignment: Assignment, students: Sequence[Student]) -> Path:
+    import io, zipfile
+
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for student in students:

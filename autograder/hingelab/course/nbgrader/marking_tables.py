@@ -1,0 +1,71 @@
+"""The desk's tables in the gradebook, and the triggers that log every change of a mark.
+
+Triggers live in the file itself, so they see what formgrader writes too.
+"""
+
+import sqlite3
+
+TABLES = [
+    # `source` is the item as last seen in source/, and NULL for one added at the desk.
+    """CREATE TABLE IF NOT EXISTS hingelab_rubric (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, assignment TEXT, cell TEXT,
+        text TEXT, share REAL, removed INTEGER DEFAULT 0, source TEXT)""",
+    """CREATE TABLE IF NOT EXISTS hingelab_ticks (
+        assignment TEXT, student TEXT, cell TEXT, items TEXT,
+        PRIMARY KEY (assignment, cell, student))""",
+    # The rows of one action share its number. One from outside has neither number nor `who`.
+    """CREATE TABLE IF NOT EXISTS hingelab_log (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, action INTEGER,
+        at TEXT DEFAULT CURRENT_TIMESTAMP, who TEXT, what TEXT,
+        assignment TEXT, student TEXT, cell TEXT, field TEXT, old, new,
+        items TEXT, digest TEXT, disputed INTEGER DEFAULT 0, undone INTEGER DEFAULT 0)""",
+    "CREATE INDEX IF NOT EXISTS hingelab_log_action ON hingelab_log (action)",
+    "CREATE INDEX IF NOT EXISTS hingelab_log_student ON hingelab_log (assignment, student)",
+    "CREATE INDEX IF NOT EXISTS hingelab_log_disputed ON hingelab_log (assignment) WHERE disputed",
+    """CREATE TABLE IF NOT EXISTS hingelab_places (
+        assignment TEXT, student TEXT, fingerprint TEXT, verdicts TEXT,
+        PRIMARY KEY (assignment, student))""",
+    """CREATE TABLE IF NOT EXISTS hingelab_lease (
+        tab TEXT PRIMARY KEY, who TEXT, answer TEXT, until REAL)""",
+]
+
+_OWNER = """FROM submitted_notebook AS notebook
+    JOIN submitted_assignment AS submission ON submission.id = notebook.assignment_id
+    JOIN assignment ON assignment.id = submission.assignment_id
+    JOIN base_cell AS cell ON cell.id = OLD.cell_id WHERE notebook.id = OLD.notebook_id"""
+_ITS_TICKS = f"""FROM hingelab_ticks WHERE (assignment, cell, student) =
+    (SELECT assignment.name, cell.name, student_id {_OWNER})"""
+
+
+def _trigger(table: str, column: str, field: str, disputed: str) -> str:
+    # Ticks no longer explain a score that was changed, so they move to the log.
+    ticks = f"(SELECT items {_ITS_TICKS})" if field == "score" else "NULL"
+    forget = f"DELETE {_ITS_TICKS};" if field == "score" else ""
+    return f"""CREATE TRIGGER IF NOT EXISTS hingelab_{field} AFTER UPDATE OF {column} ON {table}
+        WHEN nullif(OLD.{column}, '') IS NOT nullif(NEW.{column}, '') BEGIN
+        INSERT INTO hingelab_log (assignment, student, cell, field, old, new, items, disputed)
+        SELECT assignment.name, student_id, cell.name, '{field}', OLD.{column}, NEW.{column},
+            {ticks}, {disputed} {_OWNER};
+        {forget} END"""
+
+
+TRIGGERS = [
+    # A mark that is back for review is there to be replaced.
+    _trigger(
+        "grade", "manual_score", "score", "OLD.manual_score NOT NULL AND NOT OLD.needs_manual_grade"
+    ),
+    _trigger(
+        "grade",
+        "extra_credit",
+        "extra",
+        "coalesce(OLD.extra_credit, 0) <> 0 AND NOT OLD.needs_manual_grade",
+    ),
+    _trigger("comment", "manual_comment", "comment", "0"),
+    f"""CREATE TRIGGER IF NOT EXISTS hingelab_removal BEFORE DELETE ON grade BEGIN
+        DELETE {_ITS_TICKS}; END""",
+]
+
+
+def install(db: sqlite3.Connection) -> None:
+    for statement in TABLES + TRIGGERS:
+        db.execute(statement)
