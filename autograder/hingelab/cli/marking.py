@@ -44,14 +44,14 @@ def mark(assignment_id: str, no_browser: bool, port: int | None, course: "Course
 @course_option
 def feedback(assignment_id: str, unconfined: bool, course: "Course") -> None:
     """Put staff's marks and the tutor's places on the pages, and zip them for the LMS."""
-    from hingelab.course.reports.places import locate_class
     from hingelab.course.reports.publish import publish, zip_feedback
+    from hingelab.course.reports.tutoring import locate_class
 
     assignment = course.graded_assignment(assignment_id)
     with course.locked():
         say(*locate_class(course, assignment, not unconfined))
         students, warnings = publish(course, assignment)
-        path = zip_feedback(course, assignment, students)
+        path, notes = zip_feedback(course, assignment, students)
     waiting = sum(bool(student.to_mark) for student in students)
-    say(*warnings)
+    say(*warnings, *notes)
     click.echo(f"Wrote {near(path)}: {len(students)} pages, {waiting} with answers still to mark.")

@@ -123,7 +123,9 @@ def test_a_regrade_during_marking(marked, address, sit_down):
     marker.press("2", "Enter")
 
     marker.visit("/review")
-    assert "A second thought." in marker.answer and "has changed since it was marked" in marker.answer
+    assert (
+        "A second thought." in marker.answer and "has changed since it was marked" in marker.answer
+    )
     marker.press("2", "Enter")  # from full marks, less the second item
     expect(marker.page.locator("#count")).to_have_text("0 to review")
     assert (kink(marked)["s1"], kink(marked)["s2"]) == ("1", "1")

@@ -15,7 +15,7 @@ from hingelab.course.marking import editing, history, queues, saving, views
 from hingelab.course.marking.desk import Conflict
 from hingelab.course.marking.guard import Guarded
 from hingelab.course.nbgrader.marks import Row
-from hingelab.course.reports import places
+from hingelab.course.reports import places, tutoring
 from hingelab.course.reports.pages import PAGES
 from hingelab.errors import GraderError, UserError
 
@@ -91,7 +91,7 @@ class OneStudent(Page):
             student = desk.student(handle)
             record, fingerprint = desk.records[student], desk.fingerprints[student]
             known = places.read_places(desk.db, desk.assignment.id, student)
-        if known or not places.needs_tutor(record):
+        if known or not tutoring.needs_tutor(record):
             return ""
         try:
             verdicts = await IOLoop.current().run_in_executor(None, self._locate, record)
@@ -102,7 +102,7 @@ class OneStudent(Page):
         return ""
 
     def _locate(self, record: Record) -> list[Verdict]:
-        with places.open_tutor(self.desk.course, self.desk.assignment) as tutor:
+        with tutoring.open_tutor(self.desk.course, self.desk.assignment) as tutor:
             return tutor.locate(record)
 
 

@@ -33,7 +33,7 @@ _TEXT_TAGS = """p br hr b i u em strong s sub sup code pre blockquote ul ol li h
 _MATH_TAGS = """math mrow mi mn mo mtext mspace msub msup msubsup mfrac msqrt mroot mover munder
     munderover mtable mtr mtd mstyle mpadded menclose"""
 _MATH_ATTRIBUTES = """display displaystyle mathvariant stretchy fence form accent movablelimits
-    linethickness columnalign"""
+    linethickness columnalign alttext"""
 
 
 def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
@@ -142,6 +142,7 @@ def _formula(latex: str, displayed: bool) -> str:
         # Its own serialiser unescapes everything, which would turn \text{a<b} into a tag.
         for element in math.iter():
             element.text = element.text and unescape(element.text)
+        math.set("alttext", latex)
         return tostring(math, encoding="unicode", short_empty_elements=False)
     except Exception:  # it has no common base for what a malformed formula raises
         return as_typed

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from hingelab.course.files import write_atomically
 from hingelab.course.grading.deadlines import FILE_NAME
-from hingelab.course.grading.export import feedback_name
 from hingelab.course.grading.handed_in import RECEIPTS
 from hingelab.course.grading.totals import Student, policy_of, read_class
+from hingelab.course.grading.unplaced import unplaced as open_notices
 from hingelab.course.layout import Course
 from hingelab.course.lms.downloads import is_safe
+from hingelab.course.lms.feedback import pack_feedback
 from hingelab.course.marking.rubric import read_rubric
 from hingelab.course.nbgrader import marks
 from hingelab.course.nbgrader.gradebook import open_gradebook
@@ -50,13 +51,10 @@ def publish(
         _write_page(course, assignment, student.id, page.encode(errors="replace"))
 
     warnings = _warnings(course, assignment, students)
-    kept = course.state / "unplaced" / f"{assignment.id}.txt"  # from the last grading run
-    if unplaced is not None or not kept.exists():
-        _write_if_changed(kept, "\n".join(unplaced or ()).encode(errors="replace"))
     page = PAGES.get_template("report.html").render(
         assignment=assignment,
         warnings=warnings,
-        unplaced=kept.read_text("utf-8").splitlines(),
+        unplaced=open_notices(course.root, name) if unplaced is None else unplaced,
         overwritten=overwritten,
         missed=report.missed_items(students, rubrics, ticks),
         **report.figures(assignment, students),
@@ -92,17 +90,17 @@ def _warnings(course: Course, assignment: Assignment, students: Sequence[Student
     return warnings
 
 
-def zip_feedback(course: Course, assignment: Assignment, students: Sequence[Student]) -> Path:
-    import io, zipfile
-
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for student in students:
-            name = feedback_name(student.id, student.record.origin)
-            archive.write(course.feedback(student.id, assignment.id), name)
+def zip_feedback(
+    course: Course, assignment: Assignment, students: Sequence[Student]
+) -> tuple[Path, list[str]]:
+    """With notes on any page that the LMS cannot take."""
+    packed, notes = pack_feedback(
+        (student.id, student.record.origin, course.feedback(student.id, assignment.id).read_bytes())
+        for student in students
+    )
     path = course.report(assignment.id).with_name(f"{assignment.id}-feedback.zip")
-    write_atomically(path, packed.getvalue())
-    return path
+    write_atomically(path, packed)
+    return path, notes
 
 
 def _write_if_changed(path: Path, content: bytes) -> None:
