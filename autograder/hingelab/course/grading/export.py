@@ -100,19 +100,6 @@ def _status(standing: Standing, automatic_only: bool) -> str:
     return "awaiting marking" if waits else standing.status
 
 
-def feedback_name(student: str, origin: Origin) -> str:
-    """The name under which Canvas or Moodle hands an uploaded page to the right student."""
-    # Both split the name at underscores, and Canvas takes the first bare number for the user.
-    name = re.sub(r"[_.~]", "", origin.name)[:50]
-    if origin.lms == "moodle":
-        return f"{name}_{origin.lms_id}_assignsubmission_file_feedback.html"
-    if origin.lms == "canvas" and origin.attempt:
-        name = f"student{name}" if name.isdigit() or name == "anon" else name
-        who = origin.lms_id if origin.lms_id.startswith("anon_") else f"{name}_{origin.lms_id}"
-        return f"{who}_{origin.attempt}_feedback.html"
-    return f"{student}.html"
-
-
 def as_text(text: str) -> str:
     """Keep a spreadsheet from running the text, also one that splits cells at semicolons."""
     return re.sub(r"(^|[;\t\r\n])(?=\s*[=+\-@])", r"\1'", text)

@@ -73,7 +73,7 @@ def grade(
                 grader = grader or stack.enter_context(_proven_grader(course, assignment, confined))
                 gradebook.invalidate(each.student for each in changed)
                 _grade_and_record(grader, gradebook, changed, fingerprints)
-        students, warnings = publish(course, assignment, collected.unplaced)
+        students, warnings = publish(course, assignment)
 
     in_this_run = [student for student in students if student.id in fingerprints]
     warnings = [*settings.warnings, *left_out, *warnings, *_left_behind(students, assignment_id)]

@@ -7,7 +7,7 @@ from hingelab.course.files import write_atomically
 from hingelab.course.grading.deadlines import FILE_NAME
 from hingelab.course.grading.handed_in import RECEIPTS
 from hingelab.course.grading.totals import Student, policy_of, read_class
-from hingelab.course.grading.unplaced import unplaced as open_notices
+from hingelab.course.grading.unplaced import unplaced
 from hingelab.course.layout import Course
 from hingelab.course.lms.downloads import is_safe
 from hingelab.course.lms.feedback import pack_feedback
@@ -21,9 +21,7 @@ from hingelab.course.reports.places import read_places
 from hingelab.notebooks.assignment import Assignment
 
 
-def publish(
-    course: Course, assignment: Assignment, unplaced: Sequence[str] | None = None
-) -> tuple[list[Student], list[str]]:
+def publish(course: Course, assignment: Assignment) -> tuple[list[Student], list[str]]:
     """Returns the whole class, and any warnings about it."""
     students = read_class(course, assignment)
     with open_gradebook(course, assignment) as gradebook:
@@ -54,7 +52,7 @@ def publish(
     page = PAGES.get_template("report.html").render(
         assignment=assignment,
         warnings=warnings,
-        unplaced=open_notices(course.root, name) if unplaced is None else unplaced,
+        unplaced=unplaced(course.root, name),
         overwritten=overwritten,
         missed=report.missed_items(students, rubrics, ticks),
         **report.figures(assignment, students),
