@@ -6,8 +6,12 @@ from html import unescape
 
 import pytest
 
+from support.desks import Client, serving
 from support.lms_samples import canvas_zip
 from support.synthetic import SLIPS, blank, cell, dumps, solved
+
+
+ANSWERS = {"written_kink": r"My own words: $\frac{1.2}{2}$.", "written_wrong_labels": "The hinge."}
 
 
 def text_of(page):
@@ -20,17 +24,17 @@ def between(text, start, end):
 
 
 def slipping(slip):
-    notebook = solved()
+    notebook = solved(cells=ANSWERS)
     code = cell(notebook, "svm_loss_vectorized_code")
     code["source"] = code["source"].replace(*slip) + "  # my own line"
     return dumps(notebook)
 
 
 @pytest.fixture(scope="module")
-def graded(new_course, right):
-    course, astray = new_course(), solved(cells={"written_kink": "YOUR ANSWER HERE"})
+def graded(new_course):
+    course, astray = new_course(), solved(cells=ANSWERS | {"written_kink": "YOUR ANSWER HERE"})
     astray["cells"].append({"cell_type": "markdown", "source": "About the kink: it is a mean."})
-    notebooks = [right, slipping(SLIPS[0]), slipping(SLIPS[0]), slipping(SLIPS[4])]
+    notebooks = [dumps(solved(cells=ANSWERS)), slipping(SLIPS[0]), slipping(SLIPS[0]), slipping(SLIPS[4])]
     notebooks += [dumps(blank()), b"%PDF", dumps(astray)]
     download = canvas_zip(course.root / "class.zip", dict(enumerate(notebooks, 1)), late={1})
     with zipfile.ZipFile(download, "a") as archive:
@@ -38,6 +42,14 @@ def graded(new_course, right):
     policy = 'timezone = "UTC"\n[02_svm]\ndue = 2030-01-15\nmarked_late_percent = 10\n'
     (course.root / "deadlines.toml").write_text(policy)
     course.grade(download)
+    with serving(course.root) as address:
+        desk, first = Client(address), "student001_1001"
+        desk.tick(first, "written_kink", 1, comment="Name a test.")
+        desk.tick(first, "written_wrong_labels", 1, 2, extra="0,5")
+        for student in ("student002_1002", "student003_1003"):
+            desk.tick(student, "written_kink", 1)
+            desk.save(desk.card(student, "written_wrong_labels"), score="1.25")
+        desk.save(desk.card("student003_1003", "svm_loss_vectorized"), score="4")
     course.run("hingelab", "feedback", "02_svm")
     return course
 
@@ -46,18 +58,50 @@ def feedback(course, number):
     return text_of(course.page(f"student00{number}_100{number}"))
 
 
-def test_feedback_opens_with_what_was_lost_and_shows_the_students_code(graded):
-    page = feedback(graded, 2)
-    lost = between(page, "Where you lost points", "Exercises")
-    points = re.fullmatch(r"−([\d.]+) svm_loss_vectorized : Penalty gradient half", lost)[1]
-    assert f"{20 - float(points):g} / 20" in page
-    exercise = between(page, "✗ svm_loss_vectorized", "✓")
-    assert "def svm_loss_vectorized" in exercise and "# my own line" in exercise
+def steps(page):
+    """The numbers under "How it adds up"."""
+    table = page.partition("How it adds up")[2].partition("</table>")[0]
+    numbers = re.findall(r'class="number">(?:<b>)?([−+\d.]+)', table)
+    return [float(number.replace("−", "-")) for number in numbers]
 
 
-def test_feedback_explains_a_penalty_a_blank_and_no_score(graded):
+def test_the_numbers_add_up_to_the_exported_total(graded):
+    rows = {student: row for student, row in graded.export().items() if row["total"]}
+    assert len(rows) == 4
+    for student, row in rows.items():
+        *parts, total = steps(graded.page(student))
+        assert sum(parts) == pytest.approx(total) == float(row["total"])
+    assert steps(graded.page("student001_1001")) == [24, -1, 0.5, -2.35, 21.15]
     late = feedback(graded, 1)
-    assert "18 / 20" in late and "Before that you had 20." in late and "Where you" not in late
+    assert "+0.5 Question 2 : Extra credit" in late and "Late: 10% of 23.5" in late
+
+
+def test_a_written_answer_comes_with_its_question_items_and_comment(graded):
+    question = between(feedback(graded, 1), "Question 1 1 of 2 points", "Question 2")
+    assert "Explain where 0.6 comes from" in question and "My own words" in question
+    assert "+1 Explains 0.6" in question and "Comment from staff Name a test." in question
+    assert "Gives a test that tells" not in question  # the item that was missed
+    assert "<mfrac>" in graded.page("student001_1001")
+    model = "an average of the slopes"
+    assert model in str(solved()) and all(model not in feedback(graded, n) for n in range(1, 8))
+
+
+def test_a_failure_shows_its_line_and_an_override_replaces_failed(graded):
+    page = feedback(graded, 2)
+    assert re.search(r"−[\d.]+ svm_loss_vectorized : Penalty gradient half", page)
+    exercise = between(page, "✗ svm_loss_vectorized", "✓")
+    assert "Where to look" in exercise and "# my own line" in exercise
+    overridden = feedback(graded, 3)
+    assert "✓ svm_loss_vectorized marked by staff, 4 of 4 points" in overridden
+    assert "failed" not in overridden and "Points lost" not in overridden
+
+
+def test_the_tutors_places_outlast_a_run_that_changes_nothing(graded):
+    graded.grade()
+    assert "Where to look" in feedback(graded, 2)
+
+
+def test_feedback_explains_a_blank_and_no_score(graded):
     assert "0 / 24" in feedback(graded, 5) and "−2 Question 1 : No answer" in feedback(graded, 5)
     assert "it is a PDF" in feedback(graded, 6) and "This is not a zero" in feedback(graded, 6)
 
@@ -73,12 +117,15 @@ def test_the_report_says_what_to_teach_and_who_needs_attention(graded):
     teach = between(report, "Teach again", "Who needs attention")
     assert teach.startswith("33% Penalty gradient half") and "17% True class counted" in teach
     assert "67% did not pass svm_loss_vectorized" in teach
+    assert "100% missed, in Question 1 : Gives a test" in teach and "Explains 0.6" not in teach
     attention = between(report, "Who needs attention", "Spread of scores")
     for line in (
         "1 with no score student006_1006",
         "1 not placed stray.txt",
         "1 with under a quarter of the points student005_1005",
-        "5 with answers to mark",
+        "2 with answers to mark",
+        "2 sets of identical answers",
+        "Run hingelab mark 02_svm",
         "1 with a late penalty student001_1001",
     ):
         assert line in attention

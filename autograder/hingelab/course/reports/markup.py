@@ -38,7 +38,7 @@ _MATH_ATTRIBUTES = """display displaystyle mathvariant stretchy fence form accen
 
 def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
     """`pictures` gives the data address for each link in the text."""
-    if _PLAIN.fullmatch(text):
+    if not pictures and _PLAIN.fullmatch(text):
         return Markup('<p dir="auto">{}</p>').format(text)
     pictures = pictures or {}
     start = "".join(text[:LONGEST_RENDERED].splitlines(keepends=True)[:MOST_LINES])
