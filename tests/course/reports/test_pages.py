@@ -34,7 +34,12 @@ def slipping(slip):
 def graded(new_course):
     course, astray = new_course(), solved(cells=ANSWERS | {"written_kink": "YOUR ANSWER HERE"})
     astray["cells"].append({"cell_type": "markdown", "source": "About the kink: it is a mean."})
-    notebooks = [dumps(solved(cells=ANSWERS)), slipping(SLIPS[0]), slipping(SLIPS[0]), slipping(SLIPS[4])]
+    notebooks = [
+        dumps(solved(cells=ANSWERS)),
+        slipping(SLIPS[0]),
+        slipping(SLIPS[0]),
+        slipping(SLIPS[4]),
+    ]
     notebooks += [dumps(blank()), b"%PDF", dumps(astray)]
     download = canvas_zip(course.root / "class.zip", dict(enumerate(notebooks, 1)), late={1})
     with zipfile.ZipFile(download, "a") as archive:

@@ -15,8 +15,11 @@ LEASE_SECONDS = 150  # a tab in the background renews only once a minute
 
 @dataclass(frozen=True)
 class Queue:
+    name: str
     rows: list[Row]
     waiting: list[bool]
+    is_for_reading: bool = False
+    """An exercise, or a question worth 0 points: a marker just goes from one to the next."""
 
     def position(self, row: Row | None) -> int | None:
         places = [(each.student, each.cell) for each in self.rows]
@@ -27,14 +30,15 @@ class Queue:
 def read_queue(desk: Desk, name: str) -> Queue:
     if name == REVIEW:
         rows = _for_review(desk)
-        return Queue(rows, [True] * len(rows))
+        return Queue(name, rows, [True] * len(rows))
     if name not in desk.maxima:
         raise UserError(f"{desk.assignment.id} has no question or exercise called {name}.")
     by_student = {row.student: row for row in desk.rows(name)}
     rows = [by_student[student] for student in desk.order(name) if student in by_student]
     # A blank has its 0 already.
     rows = [r for r in rows if r.state.reason or desk.records[r.student].written.get(name) != ""]
-    return Queue(rows, [row.state.pending for row in rows])
+    needs_no_marks = name in desk.assignment.points or not desk.maxima[name]
+    return Queue(name, rows, [row.state.pending for row in rows], needs_no_marks)
 
 
 def _for_review(desk: Desk) -> list[Row]:

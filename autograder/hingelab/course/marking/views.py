@@ -79,8 +79,12 @@ def verdicts_of(desk: Desk, student: str) -> list[Verdict]:
 
 def progress(desk: Desk, queue: Queue, held: dict[str, str], who: str) -> dict[str, Any]:
     others = {held[key] for key in map(desk.identity, queue.rows) if key in held} if held else set()
-    done = len(queue.rows) - sum(queue.waiting)
-    return {"done": done, "total": len(queue.rows), "others": sorted(others - {who})}
+    total = len(queue.rows)
+    done = total - sum(queue.waiting)
+    words = f"{total} to review" if queue.name == REVIEW else f"{done} of {total} marked"
+    if queue.is_for_reading:
+        words = f"{total} to read"
+    return {"done": done, "total": total, "words": ", with ".join([words, *sorted(others - {who})])}
 
 
 def card(desk: Desk, row: Row, class_rows: list[Row], holder: str, names: bool) -> dict[str, Any]:
@@ -146,6 +150,8 @@ def view(
     row = at
     if move in ("next", "previous"):
         row = queues.neighbour(queue, at, 1 if move == "next" else -1)
+    elif queue.is_for_reading and (move == "unmarked" or not at):
+        row = queues.neighbour(queue, at, 1)
     elif move == "unmarked" or not at:
         row = queues.next_waiting(desk, queue, at, held)
     queues.hold(desk, tab, who, row)

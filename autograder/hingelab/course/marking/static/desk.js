@@ -62,10 +62,9 @@ function takeDraft() {
   together.checked = true;
 }
 
-function drawProgress({ done, total, others }) {
+function drawProgress({ done, total, words }) {
   Object.assign($("progress"), { value: done, max: total || 1, hidden: queue === "review" });
-  const count = queue === "review" ? `${total} to review` : `${done} of ${total} marked`;
-  $("#count").textContent = count + (others.length ? `, with ${others.join(", ")}` : "");
+  $("#count").textContent = words;
 }
 
 function draw() {
@@ -102,6 +101,8 @@ function reuse(text) {
 }
 
 const look = (move, at = here()) => send("open", { queue, move, ...at });
+
+const announce = ({ message, action }) => notify(action ? `${message} Z undoes it.` : message);
 
 function remember(at) {
   if (at.student && at.student !== trail.at(-1)?.student) trail.push(at);
@@ -153,7 +154,7 @@ function save(restore = false) {
     remember(here());
     card = null;
     show(saved.view);
-    notify(`${saved.message} Z undoes it.`);
+    announce(saved);
   });
 }
 
@@ -177,7 +178,7 @@ async function changeRubric(adding) {
   const saved = await editRubric(card.cell, card.rubric, adding);
   if (saved?.action) actions.push(saved.action);
   await refresh();
-  if (saved) notify(`${saved.message} Z undoes it.`);
+  if (saved) announce(saved);
 }
 
 function edit(field) {

@@ -69,7 +69,9 @@ export function editRubric(cell, rubric, adding) {
   return new Promise((done) => {
     let sending = false;
     dialog.onclose = () => done();
-    dialog.oncancel = (event) => sending && event.preventDefault();
+    dialog.oncancel = (event) => {
+      if (sending) event.preventDefault();
+    };
     form.onkeydown = (event) => {
       if (event.key !== "Enter" || event.isComposing || event.target.matches("button")) return;
       event.preventDefault();
