@@ -11,6 +11,7 @@ from support.synthetic import dumps, solved
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
 KINK = "/mark/written_kink"
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -186,6 +187,7 @@ def test_hostile_markdown_stays_text_at_the_desk_and_in_feedback(marked, address
         page.click("text=notes.html")
     with page.expect_popup() as opened:
         page.click("text=notes.txt")
+    opened.value.wait_for_url("**/notes.txt")
     expect(opened.value.locator("body")).to_contain_text("<script>window.ran=1</script> Yet more")
     assert opened.value.evaluate("[window.origin, window.ran]") == ["null", None]
 

@@ -10,7 +10,6 @@ from support.desks import Client, serving
 from support.lms_samples import canvas_zip
 from support.synthetic import SLIPS, blank, cell, dumps, solved
 
-
 ANSWERS = {"written_kink": r"My own words: $\frac{1.2}{2}$.", "written_wrong_labels": "The hinge."}
 
 
@@ -93,7 +92,7 @@ def test_a_written_answer_comes_with_its_question_items_and_comment(graded):
 
 def test_a_failure_shows_its_line_and_an_override_replaces_failed(graded):
     page = feedback(graded, 2)
-    assert re.search(r"−[\d.]+ svm_loss_vectorized : Penalty gradient half", page)
+    assert re.search(r"−[\d.]+ svm_loss_vectorized : Half of the penalty", page)
     exercise = between(page, "✗ svm_loss_vectorized", "✓")
     assert "Where to look" in exercise and "# my own line" in exercise
     overridden = feedback(graded, 3)
@@ -120,7 +119,7 @@ def test_an_answer_out_of_place_goes_to_staff_with_its_text(graded):
 def test_the_report_says_what_to_teach_and_who_needs_attention(graded):
     report = text_of((graded.root / "reports/02_svm.html").read_text())
     teach = between(report, "Teach again", "Who needs attention")
-    assert teach.startswith("33% Penalty gradient half") and "17% True class counted" in teach
+    assert teach.startswith("33% Half of the penalty") and "17% The true class" in teach
     assert "67% did not pass svm_loss_vectorized" in teach
     assert "100% missed, in Question 1 : Gives a test" in teach and "Explains 0.6" not in teach
     attention = between(report, "Who needs attention", "Spread of scores")
@@ -135,7 +134,7 @@ def test_the_report_says_what_to_teach_and_who_needs_attention(graded):
     ):
         assert line in attention
     assert "0–2 1 " in report and "svm_loss_vectorized 33% 3 1" in report
-    who = between(report.partition("Commonest mistakes")[2], "Who, in", "True class")
+    who = between(report.partition("Commonest mistakes")[2], "Who, in", "The true class")
     assert re.findall(r"student\d+", who) == ["student002", "student003"]
 
 
