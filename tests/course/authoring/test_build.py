@@ -105,7 +105,7 @@ def test_dropping_an_exercise_makes_the_notebook_that_borrows_it_stale(tmp_path)
     ("old", "new", "message"),
     [
         ("2 * reg * W", "reg * W", "The reference should pass"),
-        (" + 1)", " + 2)", f"{LOSS}__.* should pass"),
+        ("true_scores + 1", "true_scores + 2", f"{LOSS}__.* should pass"),
         ("### END SOLUTION", "", "cannot be released: no end solution"),
         ("N = len(X)", "N = = len(X)", f"cannot be released: .*{LOSS}_code"),
         (f"check({LOSS})", "check(svm_loss_naive)", rf"should hold check\({LOSS}\)"),
