@@ -58,8 +58,8 @@ def true_class_counted_in_gradient(right, W, X, y, reg):
 
 @mistake("hinge", title="Δ is outside the hinge")
 def delta_outside_hinge(right, W, X, y, reg):
-    """Every rival costs at least Δ, even one that is far behind. That is what adding Δ after the
-    maximum with 0 gives. It belongs inside."""
+    """Every rival costs at least Δ, even one that is far behind. Either Δ is added after the
+    maximum with 0, where it belongs inside, or the maximum is taken with Δ in place of 0."""
     gaps, truth = gaps_and_truth(W, X, y)
     terms = (np.maximum(0, gaps) + 1) * (1 - truth)
     return objective(W, X, reg, terms, truth)[0], right(W, X, y, reg)[1]
@@ -187,8 +187,8 @@ def delta_missing__squared(right, W, X, y, reg):
 
 @mistake("squared_hinge", title="Δ is outside the hinge")
 def delta_outside_hinge__squared(right, W, X, y, reg):
-    """Every rival costs at least Δ², even one that is far behind. That is what adding Δ after the
-    maximum with 0 gives. It belongs inside."""
+    """Every rival costs at least Δ², even one that is far behind. Either Δ is added after the
+    maximum with 0, where it belongs inside, or the maximum is taken with Δ in place of 0."""
     gaps, truth = gaps_and_truth(W, X, y)
     return squared_hinge(W, X, reg, np.maximum(0, gaps) + 1, truth)
 

@@ -160,20 +160,22 @@ def still_loops(right, W, X, y, reg):
 
 @mistake("penalised", title="Works only with ten classes")
 def ten_classes(right, W, X, y, reg):
-    """It works with ten classes, and not with the other numbers that were tried. Look for a 10, or
-    a notebook variable, where the number of classes should come from the shape of W."""
+    """It runs, or comes out right, with ten classes and not with the other numbers that were tried.
+    Look for a 10 where the number of classes should come from the shape of W."""
     return right(W[:, range(10)], X, y, reg)
 
 
 @mistake("penalised", title="Works only when N = C")
 def needs_n_equal_c(right, W, X, y, reg):
-    """The shapes fit only when there are as many examples as classes, so the two axes are mixed
-    up somewhere. Often a row of N values meets an (N, C) table, where it must be a column."""
+    """It runs, or comes out right, only when there are as many examples as classes, so the two axes
+    are mixed up somewhere. A loop may count the wrong one, or a row of N values may meet an (N, C)
+    table, where it must be a column."""
     return right(W * np.ones(len(X)).reshape(W.shape[1]), X, y, reg)
 
 
 @mistake("penalised", title="Works only when N ≤ D")
 def needs_n_at_most_d(right, W, X, y, reg):
-    """It works only when there are no more examples than features. Perhaps an index that counts the
-    examples is used on an axis of length D: check the shape of each array that you index."""
+    """It runs, or comes out right, only when there are no more examples than features. Perhaps an
+    index that counts the examples is used on an axis of length D: check the shape of each array
+    that you index."""
     return right(W + 0 * W[len(X) - 1], X, y, reg)

@@ -18,7 +18,8 @@ def penalty_gradient_half(right, W, X, y, reg):
 @mistake("penalised", stacks=True, title="No penalty in the gradient")
 def penalty_gradient_missing(right, W, X, y, reg):
     """dW is the same whatever reg is. The penalty is part of the loss, so its derivative must be
-    part of the gradient. Either it is never added, or a later line overwrites it."""
+    part of the gradient. It may be missing, overwritten by a later line, or scaled by something
+    other than reg."""
     return right(W, X, y, reg)[0], right(W, X, y, 0.0)[1]
 
 
@@ -81,8 +82,8 @@ def penalty_gradient_summed(right, W, X, y, reg):
 @mistake("penalised", title="No penalty in the loss")
 def penalty_missing(right, W, X, y, reg):
     """The loss is the same whatever reg is. The objective has two terms: the mean over the
-    examples, and the penalty on the weights. Either the second is never added, or a later line
-    overwrites it."""
+    examples, and the penalty on the weights. The second may be missing, overwritten by a later
+    line, or scaled by something other than reg."""
     return right(W, X, y, 0.0)[0], right(W, X, y, reg)[1]
 
 

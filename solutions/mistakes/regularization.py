@@ -225,8 +225,8 @@ def l1_gradient_missing(right, W, beta):
 
 @mistake("l2_penalty_without_bias")
 def bias_charged(right, W):
-    """You returned the plain L2 penalty of all of W. Leave the last row out of both the value and
-    the gradient."""
+    """You returned the plain L2 penalty of all of W. Either the last row is not left out, or it is
+    cleared in an array that the value and the gradient do not use."""
     return np.sum(W**2), 2 * W
 
 

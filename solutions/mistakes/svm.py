@@ -40,8 +40,8 @@ def delta_subtracted(right, scores, label, delta):
 
 @mistake("svm_example_loss", title="Δ is outside the hinge")
 def delta_outside_hinge(right, scores, label, delta):
-    """Every rival pays at least delta, however far behind it is. The margin seems to be added
-    after the max with 0. It belongs inside, so that a safe lead costs nothing."""
+    """Every rival pays at least delta, however far behind it is. Either the margin is added after
+    the max with 0, where it belongs inside, or the max is taken with delta in place of 0."""
     return right(scores, label, 0.0) + (len(scores) - 1) * delta
 
 

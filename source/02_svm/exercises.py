@@ -157,22 +157,16 @@ EXERCISES = [
             "entry raised by h and one with it lowered by h. Store the difference between their "
             "values of f, divided by the distance between the two points.",
         ),
-        # Only a large step tells central differences from one-sided ones.
+        # Only a large step tells central differences from one-sided ones. The arrays are tiny,
+        # because each call of f is a round trip from the sandbox.
         examples=[
             {"f": sum_of_cubes, "x": np.array([1.0, -2.0]), "h": 0.5},
-            {"f": cube_of_sum, "x": np.array([0.5, -1.0, 2.0]), "h": 0.25},
-            {"f": product_of_row_sums, "x": np.array([[1.0, -2.0, 0.5], [3.0, 0.0, -1.5]])},
-            {"f": sum_of_cubes, "x": np.array([[[9.0, -1]], [[0.5, 2]], [[-8, 0.25]]]), "h": 2.0},
+            {"f": cube_of_sum, "x": np.array([[0.5, 1.5]]), "h": 0.25},
+            {"f": sum_of_cubes, "x": np.array([[[20.0]], [[-100.0]]]), "h": 2.0},
+            {"f": product_of_row_sums, "x": np.array([[1.0, 1.0], [0.0, -1.5]])},
         ],
-        edges=[
-            {"f": sum_of_cubes, "x": np.array([-100.0])},
-            {"f": product_of_row_sums, "x": np.array([[1.0, 1.0], [3.0, -0.5]]), "h": 0.25},
-            {"f": steep_wave, "x": np.array([0.0, 1e-6]), "h": 1e-8},
-        ],
-        draw=lambda rng: [
-            {"f": sum_of_cubes, "x": normal(rng, 2, 1, 2)},
-            {"f": cube_of_sum, "x": normal(rng, 3), "h": 0.1},
-        ],
+        edges=[{"f": steep_wave, "x": np.array([0.0]), "h": 1e-8}],
+        draw=lambda rng: [{"f": sum_of_cubes, "x": normal(rng, 2), "h": 0.1}],
     ),
     hinge_loss(
         "svm_loss_naive",

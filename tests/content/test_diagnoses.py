@@ -4,7 +4,6 @@ Each is one of a few right solutions, with the edits that a student's slip would
 """
 
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -250,11 +249,11 @@ def test_other_mistakes_fail_with_no_name(verdicts):
 
 def test_an_unnamed_mistake_shows_the_smallest_input_and_the_entries(verdicts):
     message = verdicts[SIZE_FOR_SLOPE]["message"]
-    assert "X = [[1.5, 0.5]]" in message
+    assert "X = np.array([[1.5, 0.5]])" in message
     # Two of the six weights are -1, and reg is 0.3.
     assert "2 of 6:\n    [0, 1] is 0.6, expected -0.6\n    [1, 2] is 0.6, expected -0.6" in message
     # One example cannot show that a column is overwritten, so the next input is shown.
-    assert "y = [0, 1, 2]" in verdicts[OVERWRITES]["message"]
+    assert "y = np.array([0, 1, 2])" in verdicts[OVERWRITES]["message"]
 
 
 def test_an_exception_points_at_the_line_and_gives_the_shapes(verdicts):
@@ -262,7 +261,7 @@ def test_an_exception_points_at_the_line_and_gives_the_shapes(verdicts):
     message = verdicts[WRONG_PRODUCT]["message"]
     assert f"at line {WRONG_PRODUCT.splitlines().index(line) + 1}:\n{line}" in message
     assert "W of shape (2, 3), X of shape (1, 2), y of shape (1,)" in message
-    assert re.search(r"(?s)X_dev.*variable of the notebook", verdicts[UNKNOWN_NAME]["message"])
+    assert "name 'X_dev' is not defined" in verdicts[UNKNOWN_NAME]["message"]
 
 
 def test_each_mistake_costs_only_its_own_checks(verdicts):

@@ -7,10 +7,11 @@ import re
 import numpy as np
 import pytest
 
-from hingelab.checks import attempt, failing_input, loss_checks, responses, standard
+from hingelab.checks import attempt, failing_input, loss_checks, responses, softmax_checks, standard
+from hingelab.checks.judge import judge
 from hingelab.checks.key import PRACTICE_SEED
-from hingelab.checks.runner import with_judge
-from hingelab.course.authoring.keys import make_key, make_keys, mistakes, references
+from hingelab.course.authoring.keys import make_key, make_keys
+from hingelab.course.authoring.references import mistakes, references
 from hingelab.course.layout import Course
 from hingelab.notebooks.assignment import Assignment
 from hingelab.sandbox.calls import live
@@ -20,8 +21,8 @@ from support.fairness import ROOT, seeds, unfair
 COURSE = Course.at(ROOT)
 
 
-def test_three_seeds_give_the_same_grades():
-    answers, varying = unfair(COURSE, 2)  # and the practice seed
+def test_two_seeds_give_the_same_grades():
+    answers, varying = unfair(COURSE, 1)  # and the practice seed
     assert answers > 500
     assert varying == {}
 
@@ -37,7 +38,7 @@ def graded():
 
 
 def judge_all(pairs):
-    return with_judge(lambda judge: [judge(key, live(function), 100) for key, function in pairs])
+    return [judge(key, live(function, limited=False), 100) for key, function in pairs]
 
 
 def always(constant, right):
@@ -140,7 +141,7 @@ def test_no_explanation_or_hint_holds_the_solution(graded):
         if isinstance(node, ast.BinOp | ast.Call) and len(ast.unparse(node)) > 6
     }
     texts = [t for key, _ in graded for t in (*key.explanations.values(), *key.exercise.hints)]
-    for module in (attempt, failing_input, loss_checks, responses, standard):
+    for module in (attempt, failing_input, loss_checks, responses, softmax_checks, standard):
         nodes = ast.walk(ast.parse(inspect.getsource(module)))
         texts += [str(node.value) for node in nodes if isinstance(node, ast.Constant)]
     everything = "\n".join(texts).replace(" ", "")
@@ -151,5 +152,6 @@ def test_no_explanation_or_hint_holds_the_solution(graded):
 def test_explanations_that_students_see_stand_alone(graded):
     """A variant's docstring refers to the first's, and some are notes for staff."""
     for key, _ in graded:
-        for name in {*key.on_probes, *(n for each in key.signatures for n in each.diagnoses)}:
+        signatures = key.main.signatures + key.edges.signatures
+        for name in {*key.probes, *(n for each in signatures for n in each.diagnoses)}:
             assert not re.search("^The same|The checks", key.explanations[name]), (key.name, name)

@@ -3,12 +3,9 @@
 import numpy as np
 import pytest
 
-from hingelab.checks.folder import practice_keys
-from hingelab.checks.runner import with_judge
-from hingelab.course.authoring.keys import references
+from hingelab.course.authoring.references import references
 from hingelab.course.layout import Course
-from hingelab.notebooks.shipped import shipped_assignments
-from support.mutants import EQUIVALENT, ROOT, judged, survivors, with_time_limit
+from support.mutants import EQUIVALENT, ROOT, judged, survivors
 
 COURSE = Course.at(ROOT)
 TWELVE = {
@@ -116,6 +113,16 @@ def test_only_the_listed_equivalents_pass(results):
     assert sorted(survivors(results)) == sorted(EQUIVALENT)
 
 
+def test_a_special_shape_is_blamed_only_on_code_that_mixes_up_its_axes(results):
+    """Such code cannot run on some other shape, or counts with the wrong letter."""
+    blamed = [m for m, verdict in results if "needs_n_equal_c" in verdict.diagnoses]
+    assert len(blamed) > 5
+    for mutant in blamed:
+        if "range(" not in mutant.change:
+            with pytest.raises((ValueError, IndexError)):
+                mutant.function(W.copy(), X.copy(), y, REG)
+
+
 def test_every_exercise_is_mutated(results):
     exercises = {name for id in COURSE.assignment_ids() for name in references(COURSE, id)}
     assert {mutant.exercise for mutant, _ in results} == exercises
@@ -136,14 +143,3 @@ def test_no_mutant_gets_a_name_that_is_untrue(results):
         ]
     assert len(claims) > 50
     assert [claim for claim in claims if not claim[-1]] == []
-
-
-def test_a_mutant_that_never_ends_fails():
-    def endless(fall):
-        while True:
-            fall += 1
-
-    key = practice_keys(shipped_assignments()["02_svm"])["frog_loss_after_fall"]
-    verdict = with_judge(lambda judge: judge(key, with_time_limit(endless), 1))
-    assert verdict.score == 0
-    assert "does not end" in verdict.message

@@ -1,6 +1,7 @@
 """01_scores and its given code, against the worked numbers and scikit-learn."""
 
 import sys
+from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -117,7 +118,12 @@ def test_an_impossible_number_of_neighbours_is_refused(k):
 
 def test_sliders_start_at_the_defaults_and_redraw(monkeypatch):
     shown, drawn = [], []
-    monkeypatch.setattr(sliders, "display", shown.append)
+
+    def display(item, display_id=False):
+        shown.append(item)
+        return SimpleNamespace(update=shown.append)
+
+    monkeypatch.setattr(sliders, "display", display)
     sliders.explore(lambda n=2, x=0.5: drawn.append((n, x)), n=(0, 5, 1), x=(0.0, 1.0, 0.1))
     shown[0].children[0].value = 4
     assert drawn == [(2, 0.5), (4, 0.5)]

@@ -1,7 +1,6 @@
 """Mutates every reference solution mechanically, and judges each mutant with the real checks."""
 
 import ast
-import signal
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -11,16 +10,15 @@ from typing import Any
 import numpy as np
 
 from hingelab.checks.catalogue import Function
+from hingelab.checks.judge import judge
 from hingelab.checks.key import PRACTICE_SEED
-from hingelab.checks.runner import with_judge
 from hingelab.checks.verdicts import Verdict
 from hingelab.course.authoring.keys import make_keys
 from hingelab.course.layout import Course
 from hingelab.notebooks.assignment import Assignment
-from hingelab.sandbox.calls import Caller, Mode, Outcome, live
+from hingelab.sandbox.calls import live
 
 ROOT = Path(__file__).resolve().parents[2]
-CPU_SECONDS_PER_CALL = 0.5
 
 OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub, ast.Mult],
@@ -52,6 +50,7 @@ FUNCTIONS = {
 
 SAME_LENGTH = "X and y have one row for each example."
 OVERWRITTEN = "Every entry is overwritten."
+LAST_USE = "The probabilities are not needed again."
 ZIPPED = "The two sequences are equally long by the exercise's own terms."
 # Why each mutant that passes is a right answer too, by exercise and mutated line.
 EQUIVALENT = {
@@ -62,9 +61,11 @@ EQUIVALENT = {
     ("squared_hinge_loss", "N = len(y)"): SAME_LENGTH,
     ("softmax_loss_naive", "N, C = (len(y), W.shape[1])"): SAME_LENGTH,
     ("softmax_loss_vectorized", "N = len(y)"): SAME_LENGTH,
+    ("softmax_loss_naive", "slopes = probabilities.view()"): LAST_USE,
+    ("softmax_loss_vectorized", "slopes = probabilities.view()"): LAST_USE,
     ("minibatch_descent", "for batch, rate in zip(batches, rates, strict=False):"): ZIPPED,
     ("grid_search", "table = np.ones((len(rates), len(regs)))"): OVERWRITTEN,
-    ("grid_search", "if table[i, j] >= best_score:"): "Any of the tied trials may be kept.",
+    ("grid_search", "if accuracy >= best_score:"): "Any of the tied trials may be kept.",
     ("count_confusions", "for true, predicted in zip(y_true, y_predicted, strict=False):"): ZIPPED,
 }
 
@@ -155,31 +156,12 @@ def mutants_in(course: Course, assignment_id: str) -> Iterator[Mutant]:
                     yield from mutants_of(node)
 
 
-def with_time_limit(function: Function) -> Caller:
-    """A call that would never end raises an error, which the checks judge like any other."""
-
-    def stop(*_: object) -> None:
-        raise TimeoutError("it does not end")
-
-    def call(arguments: Sequence[Any], mode: Mode = "plain") -> Outcome:
-        signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS_PER_CALL)
-        try:
-            return live(function)(arguments, mode)
-        finally:
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-
-    signal.signal(signal.SIGVTALRM, stop)
-    return call
-
-
 def judged(course: Course) -> list[tuple[Mutant, Verdict]]:
     pairs = []
     for assignment_id in course.assignment_ids():
         keys = make_keys(course, assignment_id, PRACTICE_SEED)
         pairs += [(mutant, keys[mutant.exercise]) for mutant in mutants_in(course, assignment_id)]
-    return with_judge(
-        lambda judge: [(m, judge(key, with_time_limit(m.function), 1)) for m, key in pairs]
-    )
+    return [(mutant, judge(key, live(mutant.function), 1)) for mutant, key in pairs]
 
 
 def survivors(results: Sequence[tuple[Mutant, Verdict]]) -> list[tuple[str, str]]:

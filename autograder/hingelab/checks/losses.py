@@ -34,12 +34,19 @@ def _batch(rng: RandomState, N: int, D: int, C: int, reg: float = 0.7) -> Case:
             return {"W": W, "X": X, "y": y, "reg": reg}
 
 
+def _probe(N: int, D: int, C: int) -> Case:
+    """Widely spread scores and repeated labels, so that no wrong formula is right by chance."""
+    rng = RandomState(N * D * C)
+    X = normal(rng, N, D)
+    y = [C - 1, 0, 0, *rng.randint(C, size=N - 3)]
+    return loss_case(normal(rng, D, C), X, y, reg=0.7)
+
+
 def _draw(rng: RandomState) -> list[Case]:
     shapes = [(2, 5, 3), (7, 2, 5)]
     return [_batch(rng, *shape, reg=round(rng.uniform(0.3, 1.6), 2)) for shape in shapes]
 
 
-_fixed = RandomState(1)
 SMALL = loss_case([[1, -1, 0.5], [0.5, 2, -1]], [[1.5, 0.5]], [2], reg=0.3)
 GENERIC = loss_case(
     [[1.62, -0.61, -0.53, -1.07], [0.87, -2.3, 1.74, -0.76], [0.32, -0.25, 1.46, -2.06]],
@@ -77,13 +84,14 @@ EDGES = [
     ),  # all tied
     loss_case([[3, -3]], [[1], [-1], [2]], [0, 1, 0], reg=0),  # one feature; every margin is met
     loss_case([[0.5, -0.25], [1, 0.75]], [[1, 2], [-0.5, 0.25]], [1, 0], reg=0.01),  # N = D = C
-    _batch(_fixed, N=3, D=2, C=11, reg=0) | {"y": np.array([10, 0, 10])},  # more than ten classes
+    _batch(RandomState(1), N=3, D=2, C=11, reg=0)
+    | {"y": np.array([10, 0, 10])},  # more than ten classes
 ]
 # Each has the shape that its diagnosis names, and neither of the other two.
 PROBES = {
-    "ten_classes": [_batch(_fixed, N=11, D=2, C=10), _batch(_fixed, N=3, D=2, C=10)],
-    "needs_n_equal_c": [_batch(_fixed, N=6, D=2, C=6), _batch(_fixed, N=4, D=3, C=4)],
-    "needs_n_at_most_d": [_batch(_fixed, N=6, D=7, C=3), _batch(_fixed, N=3, D=4, C=6)],
+    "ten_classes": [_probe(N=11, D=2, C=10), _probe(N=3, D=2, C=10)],
+    "needs_n_equal_c": [_probe(N=6, D=2, C=6), _probe(N=4, D=3, C=4)],
+    "needs_n_at_most_d": [_probe(N=6, D=7, C=3), _probe(N=3, D=4, C=6)],
 }
 
 

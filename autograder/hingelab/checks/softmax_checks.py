@@ -119,9 +119,9 @@ def _why_not_finite(attempt: Attempt, results: Sequence[Array]) -> Finding:
     for far, near in (far_behind, behind), (results[0], ahead):
         if not np.isfinite(far[0]) and not agree(far[1:], near[1:], LOOSE):
             return WRONG_SHIFT
-    if all(np.isfinite(each[0]) for each in results):
-        return Finding(
-            "When an example's scores lie 1000 apart, the loss is finite but dW holds inf or nan. "
-            "Look for an exp of unshifted scores, or a division by a probability that is then 0."
-        )
-    return LOG_OF_ZERO
+    if not any(np.isfinite(each[0]) for each in results[1:]):
+        return LOG_OF_ZERO
+    return Finding(
+        "When an example's scores lie 1000 apart, the loss or dW holds inf or nan. Look for an exp "
+        "of unshifted scores, and for a log of what is then 0, or a division by it."
+    )
