@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hingelab.notebooks.answers import PLACEHOLDER, exercise_code, written_answers
+from hingelab.archives import File
+from hingelab.notebooks.answers import PLACEHOLDER, other_words, written_answers
 from hingelab.notebooks.cells import Cell
+from hingelab.notebooks.definitions import Definition, definitions
 from hingelab.notebooks.shipped import shipped_assignments
 
 SVM = shipped_assignments()["02_svm"]
@@ -67,7 +69,8 @@ def test_an_answer_near_its_question_is_read_exactly(assignment):
             cells = typed(ANSWER, where, assignment, name)
             for saved in (cells, stripped(cells)):
                 answers = written_answers(assignment, saved)
-                assert answers.pop(name).text == ANSWER, where
+                expected = f"```\n{ANSWER}\n```" if where == "code after" else ANSWER
+                assert answers.pop(name).text == expected, where
                 assert not any(other.text for other in answers.values())
 
 
@@ -126,6 +129,105 @@ def test_an_answer_never_silently_scores_zero(text, where, damages, strip, shuff
         assert text in answer.text
 
 
+@settings(derandomize=True, deadline=None, max_examples=200, database=None)
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *("check(numerical_gradient)", PLACEHOLDER, "****", "Your answer to question 1"),
+                *("progress()", "\n", "\n\n", " ", "[a](b)", "$x^*$", "שלום", "<b>", "\\"),
+                *(cell.source for cell in SVM.cells[:12]),
+            ]
+        )
+    )
+)
+def test_no_word_of_an_answer_is_altered(pieces):
+    text = f"I ran {''.join(pieces)} and it passed"
+    assert written_answers(SVM, typed(text))[FIRST].text == text
+
+
+def with_code(name, line):
+    cells = list(SVM.cells)
+    at = position(cells, name)
+    cells[at] = replace(cells[at], source=f"{cells[at].source}\n{line}")
+    return cells
+
+
+@pytest.mark.parametrize("name", ["numerical_gradient_code", "numerical_gradient", "setup"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "    # Q1: the probes straddle the kink",
+        "    return x  # 0.6",
+        'print("两个探测点在折点两侧")',
+        "answer = 'el gradiente es un promedio'",
+        '    """\n    Потому что излом\n    """',
+    ],
+)
+def test_words_in_code_are_shown_before_a_blank_gets_0(name, line):
+    cells = with_code(name, line)
+    assert not any(answer.found for answer in written_answers(SVM, cells).values())
+    (words,) = other_words(SVM, cells)
+    assert words.in_code and max(line.split(), key=len) in words.text
+
+
+DEEPNOTE = (
+    "<a style='text-decoration:none;line-height:16px;' href='https://deepnote.com?utm_source="
+    "created-in-deepnote-cell&projectId=0' target=\"_blank\">\n<img alt='Created in deepnote.com' "
+    "src='data:image/svg+xml;base64,AAAA' > </img>\n"
+    "Created in <span style='font-weight:600;'>Deepnote</span></a>"
+)
+COLAB = "https://colab.research.google.com/"
+
+
+@pytest.mark.parametrize("place", ["after", "at the end"])
+@pytest.mark.parametrize(
+    "kind, text",
+    [
+        ("code", "%pip install hingelab-0.1.0-py3-none-any.whl"),
+        ("code", '!pip install "hingelab-0.1.0-py3-none-any (1).whl"\nimport scipy'),
+        ("markdown", DEEPNOTE),
+        (
+            "markdown",
+            f'<a href="{COLAB}github/x"><img src="{COLAB}b.svg" alt="Open In Colab"/></a>',
+        ),
+        ("markdown", f"[![Open In Colab]({COLAB}b.svg)]({COLAB}github/x)"),
+    ],
+)
+def test_a_platforms_own_cells_leave_a_blank_blank(kind, text, place):
+    for answer in written_answers(SVM, typed(text, f"{kind} {place}")).values():
+        assert (answer.text, answer.found) == ("", True)
+
+
+def test_a_link_to_an_answer_on_a_platform_is_no_badge():
+    cells = typed(f"My answers: {COLAB}drive/1", "markdown at the end")
+    assert not written_answers(SVM, cells)[FIRST].found
+
+
+@pytest.mark.parametrize("where", ["answer", "markdown after"])
+@pytest.mark.parametrize(
+    "link",
+    [
+        "![](my%20photo.PNG)",
+        '![my working](<./pictures/my photo.png> "page 1")',
+        '<img width="300" src="my photo.png">',
+        "![](C:\\Users\\me\\my photo.png)",
+    ],
+)
+def test_a_picture_beside_the_notebook_reaches_its_answer(link, where):
+    files = [File("work.zip/my photo.png", 3, lambda: b"\0\0\0")]
+    answers = written_answers(SVM, typed(f"See {link}.", where), files)
+    ((target, address),) = answers[FIRST].pictures.items()
+    assert address == "data:image/png;base64,AAAA" and f"]({target}" in answers[FIRST].text
+    assert not answers[SECOND].found  # the photograph may hold both answers
+
+
+def test_a_picture_in_a_far_cell_is_shown():
+    cells = [*SVM.cells, Cell("markdown", "", attachments={"a.png": {"image/png": ["AA", "AA"]}})]
+    assert not written_answers(SVM, cells)[FIRST].found
+    assert [*other_words(SVM, cells)[0].pictures.values()] == ["data:image/png;base64,AAAA"]
+
+
 def test_pictures_are_kept_and_another_picture_is_another_answer():
     def attached(kind, data):
         cells = typed("![](attachment:a)")
@@ -141,7 +243,7 @@ def test_pictures_are_kept_and_another_picture_is_another_answer():
     assert [*inline.pictures.values()] == [address] and "and so on" in inline.text
 
 
-@pytest.mark.parametrize("unit", ["*", "\n", "data:image/png;base64"])
+@pytest.mark.parametrize("unit", ["*", "\n", "data:image/png;base64", "](", "<img "])
 def test_a_50_mb_cell_is_read_quickly(unit):
     cells = typed("so " + unit * (50_000_000 // len(unit)) + " there")
     start = time.process_time()
@@ -155,7 +257,7 @@ def test_time_is_linear_in_the_number_of_cells():
         cells[at:at] = [Cell("code", f"svm_loss_naive_{n} = f({n})") for n in range(count)]
         start = time.process_time()
         assert written_answers(SVM, cells)[FIRST].text
-        assert not exercise_code(SVM, cells)
+        assert not definitions(SVM, cells)
         return time.process_time() - start
 
     assert seconds(5_000) < 30 * seconds(500)  # 100 times if it were quadratic
@@ -174,12 +276,12 @@ the margin."""
 def test_the_students_function_is_shown_rather_than_a_stub_or_a_call():
     call = Cell("code", "squared_hinge_tie(3)\n\nprint(1)\n")
     cells = [*SVM.cells, Cell("code", OWN), call, *SVM.cells]
-    assert exercise_code(SVM, cells) == {"squared_hinge_tie": (1, OWN)}
+    assert definitions(SVM, cells) == {"squared_hinge_tie": Definition("", 1, OWN)}
 
 
 def test_merged_functions_keep_their_line_numbers():
     second = "car_room_to_fall = lambda: (\n    1.9\n)"
-    assert exercise_code(SVM, [Cell("code", f"{OWN}\n\n{second}\n")]) == {
-        "squared_hinge_tie": (1, OWN),
-        "car_room_to_fall": (10, second),
+    assert definitions(SVM, [Cell("code", f"{OWN}\n\n{second}\n")]) == {
+        "squared_hinge_tie": Definition("", 1, OWN),
+        "car_room_to_fall": Definition("", 10, second),
     }

@@ -11,7 +11,6 @@ from functools import cache
 from hingelab.archives import File
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import Cell
-from hingelab.notebooks.definitions import definitions
 from hingelab.notebooks.pictures import with_pictures
 from hingelab.notebooks.words import has_words, is_bare_phrase, is_boilerplate
 
@@ -36,7 +35,7 @@ def written_answers(
     answers = {}
     for name in assignment.written_points:
         passages = [
-            with_pictures(text, cell, files) for cell, text in _passages(assignment, name, cells)
+            _as_markdown(text, cell, files) for cell, text in _passages(assignment, name, cells)
         ]
         text = "\n\n".join(dict.fromkeys(text for text, _ in passages if text))
         pictures = {link: url for _, each in passages for link, url in each.items()}
@@ -68,8 +67,12 @@ def other_words(
     return [passage for passage in passages if passage.text]
 
 
-def exercise_code(assignment: Assignment, cells: Sequence[Cell]) -> dict[str, tuple[int, str]]:
-    return {name: (each.line, each.text) for name, each in definitions(assignment, cells).items()}
+def _as_markdown(text: str, cell: Cell, files: Sequence[File]) -> tuple[str, dict[str, str]]:
+    """Code is fenced, or `2*h*x` would lose its stars."""
+    if cell.kind != "code" or not text:
+        return with_pictures(text, cell, files)
+    fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
+    return f"{fence}\n{text}\n{fence}", {}
 
 
 def _passages(
@@ -133,12 +136,19 @@ def _without_frame(assignment: Assignment, name: str, cell: Cell) -> str:
     is_unfilled = PLACEHOLDER in text or text == blank.source.strip()
     if is_unfilled and _is_unedited(assignment, cell):
         return ""
-    for opening in (assignment.question_cell(name).source, _heading(blank.source), PLACEHOLDER):
-        text = text.removeprefix(opening.strip()).strip()
+    # The cells on either side may have been merged into this one, and the questions renumbered.
+    headings = [_heading(assignment.cell(each).source) for each in assignment.written_points]
+    for heading in filter(None, headings):
+        above, found, below = text.partition(heading)
+        if found and _is_unedited(assignment, Cell("markdown", above)):
+            text = below
     for following in assignment.cells[assignment.cells.index(blank) + 1 :][:1]:
-        if following.kind == "markdown":  # it may have been merged into the answer
-            text = f"\n{text}".removesuffix(f"\n{following.source.strip()}").strip()
-    return text.removesuffix(PLACEHOLDER).strip()
+        first_line = following.source.partition("\n")[0]
+        above, found, below = text.partition(f"\n{first_line}")
+        is_prose = following.kind == "markdown" and first_line
+        if found and is_prose and _is_unedited(assignment, Cell("markdown", below)):
+            text = above
+    return text.strip().removeprefix(PLACEHOLDER).removesuffix(PLACEHOLDER).strip()
 
 
 def _own_text(assignment: Assignment, cell: Cell) -> str:

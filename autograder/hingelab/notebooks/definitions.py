@@ -78,6 +78,9 @@ class Helpers:
         for name in set(names) - {"from", "import", "as"}:
             self._texts.setdefault(name, []).append(text)
 
+    def everything(self) -> list[str]:
+        return sorted({text for texts in self._texts.values() for text in texts})
+
     def behind(self, code: str) -> list[str]:
         """All that the code names, directly or through other helpers."""
         reached: set[str] = set()

@@ -4,10 +4,12 @@ import base64
 import hashlib
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from hingelab.archives import MB, File
+from hingelab.errors import UserError
 from hingelab.notebooks.cells import Cell
 
 LARGEST_FILE, MOST_FILES = 20 * MB, 20  # others stay files, which the marker can still open
@@ -65,6 +67,7 @@ def _attachments(cell: Cell) -> dict[str, str]:
 
 def _data_url(file: File) -> str:
     kind = TYPES.get(PurePosixPath(file.name).suffix.lower())
-    if not kind or file.refusal or file.size > LARGEST_FILE:
-        return ""
-    return f"data:image/{kind};base64,{base64.b64encode(file.read()).decode()}"
+    if kind and file.size <= LARGEST_FILE:
+        with suppress(UserError):
+            return f"data:image/{kind};base64,{base64.b64encode(file.read()).decode()}"
+    return ""

@@ -4,11 +4,9 @@ import keyword
 import re
 from itertools import pairwise
 
-# What Deepnote and Colab add to a notebook that is downloaded or saved to GitHub.
-BADGE = re.compile(
-    r"<a [^<>]*(?:created-in-deepnote-cell|colab\.research\.google\.com/)[^<>]*>\s*<img[^<>]*>"
-    r"(?:\s|</img>)*(?:Created in <span[^<>]*>Deepnote</span>)?</a>"
-)
+# Deepnote and Colab add a badge to a notebook that is downloaded, or saved to GitHub.
+PLATFORM = re.compile(r"deepnote\.com|colab\.research\.google\.com|Created in .*Deepnote")
+BADGE = re.compile(r"<[^<>]*>|\]\(https?://[^()\s]*\)|Created in|Deepnote|Open [Ii]n Colab|[\W_]")
 COMMENT_OR_STRING = re.compile(r"""#.*|"[^"]*"|'[^']*'""")
 WORD = re.compile(r"[^\W\d_]+")
 UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]")
@@ -18,7 +16,9 @@ PLUMBING = re.compile(r"\s*(?:[%!]|import |from \S+ import |$)")
 def is_boilerplate(kind: str, text: str) -> bool:
     """Nothing but a badge, or installs and imports."""
     if kind != "code":
-        return not BADGE.sub("", text).strip()
+        return not text or bool(
+            len(text) < 10**4 and PLATFORM.search(text) and not BADGE.sub("", text)
+        )
     return all(PLUMBING.match(line) and not has_words(line) for line in text.split("\n"))
 
 
@@ -36,7 +36,7 @@ def has_words(line: str) -> bool:
         if piece.startswith("#"):
             if re.search(r"\w", piece):
                 return True
-        elif not is_command and " " in piece and len(WORD.findall(piece)) > 1:
+        elif not is_command and _is_phrase(piece[1:-1]):
             return True
     if is_command:
         return False
@@ -44,6 +44,10 @@ def has_words(line: str) -> bool:
         return True
     tokens = COMMENT_OR_STRING.sub("''", line).split()
     return any(_is_word(one) and _is_word(two.rstrip(".,?!")) for one, two in pairwise(tokens))
+
+
+def _is_phrase(string: str) -> bool:
+    return " " in string and len(WORD.findall(string)) > 1 and not string.startswith("/")
 
 
 def _is_word(token: str) -> bool:

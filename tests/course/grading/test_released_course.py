@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import shutil
 import zipfile
 
 import pytest
@@ -52,6 +53,13 @@ def test_work_that_changed_around_the_upgrade_is_noticed(tmp_path):
     course.grade(None, "--student", "student001_1001")
     reasons = {cell: why for (who, cell), why in course.reasons().items() if "001" in who[:10]}
     assert reasons == {"written_wrong_labels": "answer_changed"}
+
+
+def test_a_lost_state_folder_loses_no_penalty(tmp_path):
+    course = released_course(tmp_path / "course")
+    shutil.rmtree(course.root / ".hingelab")
+    course.grade()
+    assert course.export()["student002_1002"]["late_percent"] == "25"
 
 
 @pytest.mark.parametrize("name", IDS)

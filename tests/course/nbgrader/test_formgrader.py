@@ -177,6 +177,16 @@ def test_the_generate_and_autograde_buttons(formgrader):
     assert not course.sql("SELECT * FROM student WHERE id = 'unreadable'")
 
 
+def test_the_validate_button_does_not_run_a_submission(formgrader):
+    formgrader.visit("manage_assignments")
+    answer = formgrader.page.evaluate("""async () => (await fetch("/assignments/validate", {
+        method: "POST",
+        headers: {"X-XSRFToken": document.cookie.match(/_xsrf=([^;]*)/)[1]},
+        body: JSON.stringify({path: "submitted/marked/02_svm/02_svm.ipynb"}),
+    })).json()""")
+    assert not answer["success"] and "so it was not run" in answer["value"]
+
+
 def test_no_students_markup_runs_or_is_rendered(formgrader):
     course, page = formgrader.course, formgrader.page
 

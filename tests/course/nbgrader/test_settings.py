@@ -16,6 +16,8 @@ from support.synthetic import ROOT
 def settings_with(tmp_path, monkeypatch):
     monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "user"))
     (tmp_path / "user").mkdir()
+    (tmp_path / "source/week1").mkdir(parents=True)
+    (tmp_path / "source/week1/answers.md").write_text("For staff. " * 200)
 
     def read(lines, users=""):
         shutil.copy(ROOT / "nbgrader_config.json", tmp_path)
@@ -40,6 +42,11 @@ def settings_with(tmp_path, monkeypatch):
         "c.CourseDirectory.groupshared = True",
         'c.LateSubmissionPlugin.penalty_method = "zero"',
         'c.AssignLatePenalties.plugin_class = "late.SubMarks"',
+        'c.CourseDirectory.student_id_exclude = ["s001"]',
+        'c.CourseDirectory.ignore = ["answers.*"]',
+        'c.CourseDirectory.ignore.append("answers.md")',
+        'c.CourseDirectory.include = ["*.ipynb"]',
+        "c.CourseDirectory.max_file_size = 1",
         "c.Execute.timeout = 600",
         "c.ExecutePreprocessor.timeout = 600",
         "c.Autograde.create_student = False",
@@ -53,7 +60,7 @@ def test_what_would_be_ignored_is_refused_by_name(settings_with, line):
     for where in ({"lines": line}, {"lines": "", "users": line}):
         if "users" in where and ".root" in line:
             continue
-        with pytest.raises(UserError, match=line.split()[0].removeprefix("c.")):
+        with pytest.raises(UserError, match=".".join(line.split()[0].split(".")[1:3])):
             settings_with(**where)
 
 

@@ -52,10 +52,10 @@ def checks_digest(course: Course, assignment_id: str) -> str:
 
 def grading_key(course: Course, assignment_id: str) -> bytes:
     folder = course.state / "keys" / assignment_id
-    path = folder / checks_digest(course, assignment_id)
+    path = folder / f"{checks_digest(course, assignment_id)}.key"
     if not path.exists():
         key = dump_keys(make_keys(course, assignment_id, seed_of(course)))
-        for outdated in folder.glob("*"):
+        for outdated in folder.glob("*.key"):
             outdated.unlink()
         write_atomically(path, key)
     return path.read_bytes()

@@ -55,9 +55,12 @@ class HandedIn:
         helpers = Helpers(self.assignment, self.work.cells, self.work.helpers)
         contents = {}
         for name in self.assignment.points:
-            code = self.code[name].text if name in self.code else None
-            used = [text for text in helpers.behind(code or name) if text not in (code or "")]
-            contents[name] = _digest(code, used)
+            if name in self.code:
+                code = self.code[name].text
+                used = [text for text in helpers.behind(code) if text not in code]
+                contents[name] = _digest(code, used)
+            else:  # any points from staff are for work under another name
+                contents[name] = _digest(None, helpers.everything())
         for name, answer in self.answers.items():
             contents[name] = _digest(answer.text if answer.found else None, self._beside(name))
         return contents
@@ -70,7 +73,12 @@ class HandedIn:
             return texts + [each.text for each in self.other_words] + self._file_digests
         if not self.answers[name].found:
             return [each.text for each in self.other_words] + self._file_digests
-        prose = self._outside_answers(each for each in self.other_words if not each.in_code)
+        return self._beside_an_answer
+
+    @cached_property
+    def _beside_an_answer(self) -> list[str]:
+        cells = [cell for cell in self.work.cells if not self.assignment.is_code(cell)]
+        prose = self._outside_answers(other_words(self.assignment, cells, self.files))
         documents = [file for file in self.files if not file.name.endswith(".py")]
         return [each.text for each in prose] + _digests(documents)
 
@@ -82,7 +90,10 @@ class HandedIn:
 def handed_in(course: Course, assignment: Assignment, student: str) -> HandedIn:
     files = within_limits(list_files(course.submitted(student, assignment.id)))
     work = find_work(files, assignment, course.released_assignments.values())
-    beside = [file for file in work.files if _needs_a_reader(file, course)]
+    paths = [work.name, *(file.name for file in work.files)]
+    zips = (file for file in files if file.name.lower().endswith(".zip"))
+    unopened = [each for each in zips if not any(p.startswith(f"{each.name}/") for p in paths)]
+    beside = [file for file in [*work.files, *unopened] if _needs_a_reader(file, course)]
     return HandedIn(assignment, work, beside)
 
 

@@ -4,12 +4,19 @@ import io
 from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 from jupyter_core.paths import jupyter_config_path
-from traitlets.config.loader import Config, JSONFileConfigLoader, PyFileConfigLoader
+from traitlets.config.loader import (
+    Config,
+    JSONFileConfigLoader,
+    LazyConfigValue,
+    PyFileConfigLoader,
+)
 
+from hingelab.archives import list_files
 from hingelab.course.nbgrader.commands import GUARDS
 from hingelab.errors import UserError
 
@@ -27,6 +34,13 @@ LATENESS = "Late penalties are set in deadlines.toml."
 BUILDING = "`hingelab build` writes the handout, and does not run that step of nbgrader's."
 GRADING = "hingelab grades and writes the feedback, and does not run that step of nbgrader's."
 OUTDATED = "nbgrader has renamed it; use the name that `nbgrader --help-all` lists."
+WITHHELD = "It would withhold a file in source/, which the build releases. Move that file out."
+ADVICE = {
+    **dict.fromkeys(["ignore", "include", "max_file_size"], WITHHELD),
+    **dict.fromkeys(["student_id", "assignment_id", "notebook_id"], "Give it in the command."),
+    "student_id_exclude": 'Write the ids as one text, such as "s001,s002".',
+    "groupshared": "Share the folder through your umask and its group instead.",
+}
 # The parts of nbgrader that hingelab replaces. The rest, such as the exchange, is nbgrader's own.
 REPLACED = {
     FOLDERS: "CourseDirectory",
@@ -42,13 +56,14 @@ REPLACED = {
 }
 # Honoured with any value: here, by the exchange, or because hingelab always does as much.
 FREE = {
-    "CourseDirectory": "course_id student_id_exclude ignore include max_file_size max_dir_size",
+    "CourseDirectory": "course_id max_dir_size",
     "NbGrader": "course_id logfile log_level log_format log_datefmt logging_config",
     "ExportApp": "logfile log_level",
     **dict.fromkeys(
         ["BaseConverter", "Autograde", "GenerateAssignment", "GenerateFeedback"], "force"
     ),
 }
+FILTERS = ("ignore", "include", "max_file_size")  # the exchange applies them
 # Honoured only with the value that hingelab works by.
 FIXED = {
     "CourseDirectory.source_directory": "source",
@@ -96,7 +111,7 @@ def student_ids(listed: str) -> frozenset[str]:
 
 def refuse_unhonoured(config: Config, root: Path, where: str) -> None:
     refused = [
-        f"- {part}.{name}: {advice}"
+        f"- {part}.{name}: {ADVICE.get(name, advice)}"
         for advice, parts in REPLACED.items()
         for part in parts.split()
         for name, value in config.get(part, {}).items()
@@ -112,9 +127,32 @@ def _is_honoured(part: str, name: str, value: Any, root: Path) -> bool:
         return _same_path(value, root)
     if setting == "CourseDirectory.db_url":
         return _same_path(str(value).removeprefix("sqlite:///"), root / "gradebook.db", root)
+    if setting == "CourseDirectory.student_id_exclude":
+        return isinstance(value, str)
+    if part == "CourseDirectory" and name in FILTERS:
+        return not _withholds_a_file(name, value, root / "source")
     if name in GUARDS.get(part, {}):
         return bool(value == GUARDS[part][name])
     return name in FREE.get(part, "").split() or (setting in FIXED and value == FIXED[setting])
+
+
+def _withholds_a_file(name: str, value: Any, source: Path) -> bool:
+    """nbgrader would keep it from students, but the build releases all beside the notebook."""
+    if isinstance(value, LazyConfigValue):  # as from `ignore.append(...)`
+        value = value.get_value(["*"] if name == "include" else [])
+    for file in list_files(source) if source.is_dir() else ():
+        parts = file.name.split("/")[1:]
+        if not parts or any(part.startswith(".") for part in parts):
+            continue
+        if name == "max_file_size":
+            withheld = file.size > 1000 * value
+        elif name == "include":
+            withheld = not any(fnmatch(parts[-1], pattern) for pattern in value)
+        else:
+            withheld = any(fnmatch(part, pattern) for part in parts for pattern in value)
+        if withheld:
+            return True
+    return False
 
 
 def _same_path(given: Any, wanted: Path, base: Path | None = None) -> bool:

@@ -21,7 +21,8 @@ def upgrade(db: Database, course: Course, assignment: Assignment) -> None:
     if not old_records:
         return
     submissions = {each.student: each for each in stored(course.root, assignment.id)}
-    key_names = [key.name for key in (course.state / "keys" / assignment.id).glob("*")]
+    keys = (course.state / "keys" / assignment.id).glob("*")
+    key_names = [key.name for key in keys if not key.suffix]
     checks = scoring_digest(course, assignment)
     with db:
         for student, fingerprint, answers, text in old_records:
