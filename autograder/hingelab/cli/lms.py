@@ -55,13 +55,7 @@ def undo(assignment_id: str, redo: bool, course: "Course") -> None:
     """Take back the last import: its students' work, grades and marks are as before it."""
     from hingelab.course.grading.undo import undo
 
-    record = undo(course, assignment_id, redo)
-    say(
-        f"{'Brought back' if redo else 'Undid'} the import of {record.download} ({record.time}), "
-        f"which added {len(record.added)} submission(s) and replaced {len(record.replaced)}."
-    )
-    if not redo:
-        say(f"To have it back, with any marks given since: hingelab undo {assignment_id} --redo")
+    say(*undo(course, assignment_id, redo))
 
 
 @commands.command()

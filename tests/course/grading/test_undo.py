@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from hingelab.course.grading.store import collect
 from support.lms_samples import canvas_gradebook, canvas_zip
 from support.released import files, released_course
 from support.synthetic import dumps, solved, student
@@ -53,8 +54,6 @@ def test_undoing_the_only_import_leaves_nobody(course, right):
 
 @pytest.mark.parametrize("deleted", [False, True], ids=["whole", "without .hingelab"])
 def test_what_the_last_version_stored_opens_whole(tmp_path, deleted):
-    from hingelab.course.grading.store import collect
-
     course = released_course(tmp_path / "course")
     if deleted:
         shutil.rmtree(course.root / ".hingelab")

@@ -401,6 +401,8 @@ def test_brightspace_asks_for_what_identifies_a_row(tmp_path):
     assert grades(filled, 5, 4) == ["75.00", "", "", "75.00"]
     assert "Several rows have that name: 1 (397002)" in filled.notes
     assert grades(fill(data, standings, matches=[("397002", "#s003")]), 5, 4)[1:3] == ["", "75.00"]
+    by_surname = data.replace(b"#s002", b"#student")  # a login that is part of a namesake's name
+    assert grades(fill(by_surname, standings), 5, 4)[1:3] == ["", ""]
     title = "SVM Points Grade <Numeric MaxPoints:20>"
     nameless = f"OrgDefinedId,Username,{title},End-of-Line Indicator\n#397001,#s001,,#\n"
     with pytest.raises(UserError, match="again with Last Name and First Name"):

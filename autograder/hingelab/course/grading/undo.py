@@ -5,9 +5,11 @@ from hingelab.course.grading.shelf import Shelf
 from hingelab.course.layout import Course
 from hingelab.course.nbgrader.snapshot import graded_origins
 from hingelab.course.reports.publish import publish
+from hingelab.errors import UserError
 
 
-def undo(course: Course, assignment_id: str, redo: bool = False) -> imports.Import:
+def undo(course: Course, assignment_id: str, redo: bool = False) -> list[str]:
+    """Returns what staff are told."""
     assignment = course.assignment(assignment_id)
     with course.locked():
         shelf = Shelf(course.root, assignment_id)
@@ -15,6 +17,16 @@ def undo(course: Course, assignment_id: str, redo: bool = False) -> imports.Impo
         report = course.report(assignment_id)
         for outdated in (report, report.with_name(f"{assignment_id}-feedback.zip")):
             outdated.unlink(missing_ok=True)
-        if graded_origins(course.gradebook, assignment_id):
-            publish(course, assignment)
-    return record
+        lines = [
+            f"{'Brought back' if redo else 'Undid'} the import of {record.download} "
+            f"({record.time}), which added {len(record.added)} submission(s) and replaced "
+            f"{len(record.replaced)}."
+        ]
+        try:
+            if graded_origins(course.gradebook, assignment_id):
+                publish(course, assignment)
+        except UserError as error:  # as a failure, it would invite a second undo
+            lines.append(f"The pages could not be written again: {error}")
+    if not redo:
+        lines.append(f"To have it back, with any later marks: hingelab undo {assignment_id} --redo")
+    return lines

@@ -16,7 +16,7 @@ from hingelab.course.lms.downloads import (
     safe_name,
     work_or_name,
 )
-from hingelab.course.lms.names import agree
+from hingelab.course.lms.names import agree, letters
 from hingelab.course.lms.sheet import Column, NoRow, Person, Sheet
 from hingelab.course.lms.tables import Table
 
@@ -99,7 +99,7 @@ def people_of(origin: Origin, sheet: Sheet) -> list[Person]:
     words = re.split(r"[\s_]+", origin.name)
     for key in [origin.lms_id, *words]:  # some sites put the login before the name
         for person in sheet.with_login(key):
-            if agree(origin.name, person.name):
+            if agree(origin.name, person.name) and letters(key) not in letters(person.name):
                 return [person]
     if not any(person.name for person in sheet.people):
         raise NoRow(

@@ -7,7 +7,7 @@ from hingelab.course.lms.sheet import Column, Sheet
 from hingelab.course.lms.tables import number
 from hingelab.errors import UserError
 
-_OTHER_WORK = re.compile(r" (quiz|exam|test|midterm|final|discussion|survey|reading|lecture) ")
+_OTHER_WORK = {"quiz", "exam", "test", "midterm", "final", "project", "discussion", "reading"}
 
 
 def choose_column(sheet: Sheet, assignment: str, title: str, wanted: str | None) -> Column:
@@ -41,7 +41,7 @@ def _guesses(columns: Sequence[Column], assignment: str, title: str) -> list[Col
         name = _words(column.name)
         numbers = re.findall(r"\d+", name)
         another_week = numbers and numbers[0] not in own and any(map(str.isdigit, own))
-        another_kind = set(_OTHER_WORK.findall(name)) - set(own)
+        another_kind = _OTHER_WORK.intersection(name.split()) - set(own)
         if not another_kind and (_words(assignment) in name or not another_week):
             plausible.append(column)
     topics = {_words(re.sub(r"^\W*\d+", "", name)) for name in (assignment, title)} - {"  "}
