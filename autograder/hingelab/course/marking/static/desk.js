@@ -38,8 +38,7 @@ function show(next, keepDraft = false) {
   history.replaceState(null, "", card ? `#${card.student}/${encodeURIComponent(card.cell)}` : location.pathname);
   if (!keepDraft || !same) takeDraft();
   if (!card) return;
-  if ($("#question").dataset.cell !== card.cell) $("#question").innerHTML = card.question;
-  $("#question").dataset.cell = card.cell;
+  $("#question").innerHTML = card.question;
   $("#answer").innerHTML = card.answer;
   if (!same) $("#answer").scrollTop = 0;
   $("#rubric").hidden = !card.rubric;
