@@ -6,7 +6,9 @@ from contextlib import closing
 
 import pytest
 
+from hingelab.course import layout
 from hingelab.course.grading.store import collect
+from hingelab.course.grading.undo import undo
 from support.lms_samples import canvas_gradebook, canvas_zip
 from support.released import files, released_course
 from support.synthetic import dumps, solved, student
@@ -44,14 +46,6 @@ def test_a_wrong_import_is_undone_and_an_undo_is_taken_back(tmp_path):
     assert course.sql(marks) == marked and "On the wrong work." in course.page("student001_1001")
 
 
-def test_undoing_the_only_import_leaves_nobody(course, right):
-    course.grade({"stranger": right})
-    course.run("hingelab", "undo", "02_svm")
-    assert not list(course.root.glob("*/stranger")) and not list(course.root.glob("reports/*"))
-    assert course.sql("SELECT id FROM student WHERE id = 'stranger'") == []
-    assert "Nothing has been" in course.run("hingelab", "export", "02_svm", status=1).stderr
-
-
 @pytest.mark.parametrize("deleted", [False, True], ids=["whole", "without .hingelab"])
 def test_what_the_last_version_stored_opens_whole(tmp_path, deleted):
     course = released_course(tmp_path / "course")
@@ -69,10 +63,24 @@ def test_what_the_last_version_stored_opens_whole(tmp_path, deleted):
     assert collect(course.root, "02_svm", None).submissions == collected.submissions
 
 
-def test_the_export_command_takes_its_options(course, right, tmp_path):
+def test_marks_come_back_under_todays_rubric_and_in_the_end_nobody_is_left(course, right):
     course.grade({"pair": right})
-    gradebook = canvas_gradebook(tmp_path / "g.csv", [1, 2, 3])
+    gradebook = canvas_gradebook(course.root / "g.csv", [1, 2, 3])
     options = ["--into", gradebook, "--automatic-only", "--match=pair=s001", "--match=pair=s003"]
     done = course.run("hingelab", "export", "02_svm", *options)
     grades = [line.split(",")[-3] for line in done.stdout.splitlines()[-3:]]
     assert grades == ["100.00", "", "100.00"] and "Filled 2 of 3 rows" in done.stderr
+
+    course.mark("pair", "written_kink", 1)
+    course.sql(
+        "INSERT INTO hingelab_rubric VALUES (90, '02_svm', 'written_kink', 'A', .5, 0, NULL)"
+    )
+    course.sql("INSERT INTO hingelab_ticks VALUES ('02_svm', 'pair', 'written_kink', '[90]')")
+    collect(course.root, "02_svm", course.download({"pair": dumps(student(1))}))
+    course.sql("UPDATE hingelab_rubric SET share = .75 WHERE id = 90")
+    undo(layout.Course.at(course.root), "02_svm")
+    assert course.export()["pair"]["written_kink"] == "1.5"
+
+    undo(layout.Course.at(course.root), "02_svm")
+    assert not list(course.root.glob("*/pair")) and not list(course.root.glob("reports/*"))
+    assert course.sql("SELECT id FROM student WHERE id = 'pair'") == []

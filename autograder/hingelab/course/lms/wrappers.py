@@ -9,6 +9,9 @@ from collections.abc import Callable
 
 import nh3
 
+# Jupyter strips MathML from an untrusted notebook, where a half would then read as 12.
+_FORMULA = re.compile(r'(?s)<math[^>]*? alttext="([^"]*)".*?</math>')
+
 
 def _as_notebook(page: bytes) -> bytes:
     """As an output, because a Markdown cell would read the page's text as markup."""
@@ -17,7 +20,7 @@ def _as_notebook(page: bytes) -> bytes:
         "cell_type": "code",
         "execution_count": None,
         "metadata": {},
-        "source": "# Feedback on your submission. Keep it apart from your own notebook.",
+        "source": "# Your feedback. Running this cell would clear it.",
         "outputs": [{"output_type": "display_data", "metadata": {}, "data": data}],
     }
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -39,7 +42,7 @@ def _as_comments(page: bytes) -> bytes:
 
 def _body(page: bytes) -> str:
     """Without the style sheet, which would restyle all of Jupyter in a trusted notebook."""
-    text = page.decode()
+    text = _FORMULA.sub(r"<code>$\1$</code>", page.decode())
     start = re.search(r"<body[^>]*>|<main", text)
     return text[start.start() :] if start else text
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from hingelab.course.nbgrader import marks
 from hingelab.course.nbgrader.database import Database, open_database
 
 _CHOSEN = "(SELECT value FROM json_each(:students))"
@@ -51,6 +52,9 @@ def restore_rows(gradebook: Path, assignment: str, students: Sequence[str], sour
                         f"INSERT OR IGNORE INTO main.{table} ({columns})"
                         f" SELECT {columns} FROM saved.{table}"
                     )
+            with marks.action(database, "hingelab undo", "Followed the rubric as it now is"):
+                for cell, points in marks.maxima(database, assignment).items():
+                    marks.follow_rubric(database, assignment, cell, points)
 
 
 def graded_origins(gradebook: Path, assignment: str) -> dict[str, dict[str, Any]]:
