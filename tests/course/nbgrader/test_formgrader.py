@@ -177,13 +177,13 @@ def test_the_generate_and_autograde_buttons(formgrader):
     assert not course.sql("SELECT * FROM student WHERE id = 'unreadable'")
 
 
-def test_the_validate_button_does_not_run_a_submission(formgrader):
-    formgrader.visit("manage_assignments")
-    answer = formgrader.page.evaluate("""async () => (await fetch("/assignments/validate", {
-        method: "POST",
-        headers: {"X-XSRFToken": document.cookie.match(/_xsrf=([^;]*)/)[1]},
-        body: JSON.stringify({path: "submitted/marked/02_svm/02_svm.ipynb"}),
-    })).json()""")
+def test_the_validate_button_does_not_run_a_submission(formgrader, server):
+    _, url, token = server
+    answer = formgrader.page.request.post(
+        f"{url}/assignments/validate",
+        params={"path": "submitted/marked/02_svm/02_svm.ipynb"},
+        headers={"Authorization": f"token {token}"},
+    ).json()
     assert not answer["success"] and "so it was not run" in answer["value"]
 
 
