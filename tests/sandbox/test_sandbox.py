@@ -66,10 +66,12 @@ def test_a_failed_import_that_is_used_is_named(confined):
 
 
 def test_demonstrations_run_only_when_an_exercise_needs_them(confined):
-    course = ["ran = []", "ran.append('slow')", "delta = 3"]
-    program = Program([*course, "def f():\n    return delta, len(ran)"], ["f"], course_cells=course)
+    course = ["slow = True", "delta = [2]", "delta.append(3)"]
+    program = Program(
+        [*course, "def f():\n    return delta, 'slow' in globals()"], ["f"], course_cells=course
+    )
     with Session(confined, program, {}) as session:
-        assert session.function("f")([]).value == (3, 0)
+        assert session.function("f")([]).value == ([2, 3], False)
 
 
 def test_many_endless_scratch_cells_cost_a_bounded_time(confined, monkeypatch):
@@ -230,3 +232,13 @@ def test_the_magics_that_define_names_work(confined):
     ]
     with Session(confined, Program(cells, ["f"]), {}) as session:
         assert session.function("f")([]).value == (1, 2, 3)
+
+
+def test_libraries_that_the_sandbox_cannot_read_are_named_with_the_remedy(
+    confined, tmp_path, monkeypatch
+):
+    """Landlock refuses a library outside its rules just as it does one on a shared folder."""
+    (tmp_path / "numpy.py").touch()
+    monkeypatch.setattr(np, "__file__", str(tmp_path / "numpy.py"))
+    with pytest.raises(UserError, match=r"cannot read .*numpy\.py.*/mnt/c.*venv"):
+        prove_confinement(confined, [])

@@ -71,7 +71,11 @@ def find_works(
     if not worked and (problems or not found):
         listed = ", ".join(file.name for file in files[:5]) or "no files"
         raise UserError(" ".join(problems + strangers) or f"No notebook (.ipynb), only {listed}.")
-    different = {_content(cells): (name, cells) for name, cells in (worked or found).items()}
+    if not worked:
+        worked = dict([found.popitem()])
+    different: dict[tuple[str, ...], tuple[str, list[Cell]]] = {}
+    for name, cells in worked.items():
+        different.setdefault(_content(cells), (name, cells))
     return [_work(name, cells, assignment, files, problems) for name, cells in different.values()]
 
 

@@ -81,7 +81,9 @@ def _mapping(value: Any) -> dict[str, Any]:
 
 
 def _text(value: Any) -> str:
-    lines = value if isinstance(value, list) else [value]
-    text = "".join(line for line in lines if isinstance(line, str))
+    if isinstance(value, list):
+        value = "".join([line for line in value if isinstance(line, str)])
+    if not isinstance(value, str):
+        return ""
     # JSON can spell half a surrogate pair, which nothing later could encode.
-    return text.encode(errors="replace").decode().replace("\r\n", "\n")
+    return value.encode(errors="replace").decode().replace("\r\n", "\n")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from typing import Any, NoReturn
 
@@ -62,7 +62,7 @@ class Loaded:
                 self.failures |= dict.fromkeys(statement.binds, "Its cell crashed or never ended.")
                 return False
             announce(position)
-            if self._in_sandbox or statement.is_import:
+            if self._in_sandbox or statement.is_import or statement.only_defines:
                 return self._execute(statement)
             budget = Budget(limits.EXERCISE_SECONDS)
             succeeded = self._execute(statement, budget)
@@ -90,7 +90,7 @@ class Loaded:
             )
         else:
             try:
-                with silenced():
+                with nullcontext() if statement.only_defines else silenced():
                     Tracer(budget, counting=False).run(exec, statement.code, self.namespace)
             except CAUGHT as error:
                 failure = describe(error)

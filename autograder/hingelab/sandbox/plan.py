@@ -51,6 +51,7 @@ class Plan:
                 self._cells.append(last_cell)
 
         self._binders = self._find_binders()
+        self._supplied = {*self._binders, *self._changers}
         self._unseen = {p for p in self._own if effects.works_unseen(self.statements[p])}
         self._names = {name: self._reach([name]) for name in program.wanted}
         self.needed = self._unseen | {
@@ -85,15 +86,18 @@ class Plan:
         return {name: each[: limits.VERSIONS] for name, each in stops.items()}
 
     def _find_binders(self) -> dict[str, list[int]]:
-        """A stub or a demonstration never takes a name that the student has given a meaning."""
+        """A stub or a demonstration never takes the name of a function of the student's."""
         binders = defaultdict(list)
         taken: set[str] = set()
         for position, statement in enumerate(self.statements):
-            if position in self._own:
-                taken |= statement.binds
+            is_students = position in self._scratch or (
+                position in self._own and statement.is_function
+            )
             for name in statement.binds:
-                if position in self._own or statement.is_import or name not in taken:
+                if is_students or name not in taken:
                     binders[name].append(position)
+                if is_students and (statement.is_function or name in self._wanted):
+                    taken.add(name)
         return binders
 
     def _suppliers(self, name: str) -> list[int]:
@@ -104,17 +108,24 @@ class Plan:
 
         def used_for(name: str) -> Iterator[str]:
             for position in self._suppliers(name):
-                yield from self.statements[position].reads | self.statements[position].binds
+                statement = self.statements[position]
+                yield from statement.reads & self._supplied
+                yield from statement.binds
 
         unseen = [name for position in self._unseen for name in self.statements[position].reads]
         return _closure([*names, *unseen], used_for)
 
     @cached_property
     def _changers(self) -> dict[str, list[int]]:
-        """The student's statements that may change what a name holds, without binding it."""
-        acting = [p for p in sorted(self._own) if not self.statements[p].only_defines]
+        """The statements that may change what a name holds, without binding it."""
         functions = {n for s in self.statements if s.is_function for n in s.binds}
         not_data = functions | self._from_setup
+        data = self._binders.keys() - not_data
+        acting = [
+            position
+            for position, statement in enumerate(self.statements)
+            if not statement.only_defines and (position in self._own or statement.reads & data)
+        ]
 
         def bodies(name: str) -> list[Statement]:
             return [self.statements[p] for p in self._binders.get(name, []) if name in functions]

@@ -181,9 +181,9 @@ class Session:
                 raise WireError
         while True:
             match self._receive():
-                case ["at", int(position), bool(needed)]:
+                case ["at", int(position), bool(may_be_slow)]:
                     self._position = position
-                    seconds = limits.EXERCISE_SECONDS if needed else limits.SCRATCH_SECONDS
+                    seconds = limits.EXERCISE_SECONDS if may_be_slow else limits.SCRATCH_SECONDS
                     self._watchdog.allowances = (self._loading, Allowance(seconds))
                 case ["loaded", list(names)]:
                     names = [name for name in names if isinstance(name, str)]

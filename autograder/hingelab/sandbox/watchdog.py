@@ -13,6 +13,7 @@ from hingelab.sandbox.failures import out_of_time
 
 TICK = 0.05
 BLOCK = 4096
+SEES_SLEEP = sys.platform == "linux"  # Windows says that every process is running
 
 
 @dataclass
@@ -57,7 +58,7 @@ class Watchdog:
                 asleep = self._process.status() == "sleeping"
             except self._gone:
                 return
-            if sys.platform == "win32":  # where every process is said to be running
+            if not SEES_SLEEP:
                 asleep = cpu == last_cpu
             cost = 0.0 if last_cpu is None else cpu - last_cpu
             # A child also sleeps while the grader is busy, so one exchange must span the tick.

@@ -33,8 +33,9 @@ def serve(wire: Wire, scratch: str, on_demand: Collection[str] = ()) -> None:
     wire.send_packed(pack(plan.earlier_stops(Extent(extent))))
 
     def announce(position: int) -> None:
-        if not plan.statements[position].only_defines:
-            wire.send("at", position, position in plan.needed)
+        statement = plan.statements[position]
+        if not statement.only_defines:
+            wire.send("at", position, statement.is_import or position in plan.needed)
 
     sys.path.insert(0, scratch)
     loaded.run(Extent(extent), until, skipped, announce)
