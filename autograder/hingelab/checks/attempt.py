@@ -29,10 +29,13 @@ class BrokenCheck(GraderError):
 
 class Attempt:
     def __init__(self, key: Key, call: Caller, series: Series | None = None) -> None:
-        """Calls the function on the key's main inputs, unless `series` gives others."""
+        """Calls the function on the key's main inputs and edges, unless `series` gives others."""
         self.key, self.exercise, self.call = key, key.exercise, call
         self.series = series or key.main
-        self.readings = self.series.read(call)
+        requests = self.series.requests
+        outcomes = call.batch(requests if series else requests + key.edges.requests)
+        self.readings = self.series.readings(outcomes)
+        self._edge_outcomes = outcomes[len(requests) :]
         self.tolerance = Tolerance.of(self.exercise, float16=self.readings[0].coarse)
         self.right = self.series.right_parts(self.readings, self.tolerance)
 
@@ -48,7 +51,10 @@ class Attempt:
             return True
         first = self.exercise.parts[0]
         values = flattened(self.readings, first)
-        return first in self._recognised and values is not None and len(np.unique(values)) > 1
+        if values is None or first not in self._recognised:
+            return False
+        is_constant = np.array_equal(values[1:], values[:-1], equal_nan=True)
+        return not is_constant
 
     def require_real_work(self) -> None:
         """Style and sanity earn nothing for a function that only returns a constant."""
@@ -65,8 +71,10 @@ class Attempt:
 
     def wrong_on_edges(self) -> list[Finding]:
         """Only parts that are otherwise right count, so that no mistake is charged twice."""
+        if not self._edge_outcomes:  # an error on the main inputs came first
+            return []
         edges = self.key.edges
-        readings = edges.read(self.call)
+        readings = edges.readings(self._edge_outcomes)
         right = edges.right_parts(readings, self.tolerance)
         wrong = [part for part in self.exercise.parts if part in self.right - right]
         if not wrong:

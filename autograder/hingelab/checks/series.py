@@ -10,7 +10,7 @@ import numpy as np
 from hingelab.checks.exercise import Array, Case, Exercise, leaves
 from hingelab.checks.responses import Forms, Reading, flattened, readings_from, requests_for
 from hingelab.checks.tolerance import Tolerance
-from hingelab.sandbox.calls import Caller, Request
+from hingelab.sandbox.calls import Caller, Outcome, Request
 
 Values = dict[str, Array]
 
@@ -41,11 +41,13 @@ class Series:
     """For each part, a matrix. A row is what some mistake gives on all the cases."""
 
     def read(self, call: Caller) -> list[Reading]:
-        outcomes = call.batch(self._requests) if self.cases else []
+        return self.readings(call.batch(self.requests))
+
+    def readings(self, outcomes: Sequence[Outcome]) -> list[Reading]:
         return readings_from(self.exercise, self.cases, self.forms, outcomes)
 
     @cached_property
-    def _requests(self) -> list[Request]:
+    def requests(self) -> list[Request]:
         first_counted = len(self.cases) - 2 if self.counts_lines else len(self.cases)
         requests = []
         for index, case in enumerate(self.cases):
