@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from copy import deepcopy
 
 import pytest
 
@@ -128,6 +129,33 @@ def test_marks_follow_the_source_and_its_points_while_the_desk_is_open(marked):
     assert first["text"].startswith("Now: ") and first["points"] == 0.75
     assert (second["text"], second["points"]) == ("Reworded at the desk.", 0.25)
     assert kink(marked, "s1") == [0.75]
+
+
+def test_a_task_is_marked_and_a_question_worth_nothing_is_not_waited_for(marked):
+    path = marked.root / "source/02_svm/02_svm.ipynb"
+    notebook = json.loads(path.read_bytes())
+    scheme = "=== BEGIN MARK SCHEME ===\nA secret.\n\nRubric:\n- [2] Is clear.\n- [3] Is right.\n"
+    task = deepcopy(cell(notebook, KINK)) | {"id": "poster"}
+    task["source"] = f"Present a poster.\n\n{scheme}=== END MARK SCHEME ==="
+    flags = {"grade": False, "solution": False, "task": True, "locked": True}
+    task["metadata"]["nbgrader"] |= flags | {"grade_id": "poster", "points": 5}
+    notebook["cells"].append(task)
+    cell(notebook, KINK)["metadata"]["nbgrader"]["points"] = 0
+    path.write_bytes(dumps(notebook))
+    marked.run("hingelab", "build", "02_svm")
+    assert "hingelab grade" in marked.run("hingelab", "mark", "02_svm", status=1).stderr
+    marked.grade()
+
+    with serving(marked.root) as address:
+        desk = Client(address)
+        desk.tick("s1", "poster", 2, comment="Too small to read.")
+        desk.save(desk.card("s2", KINK), comment="Not quite.", queue=KINK)
+        assert b"Worth 0 points" in desk.request("/")[2]
+    marked.grade()
+    assert marked.student("s1").standing.total() == 23 and "Not quite." in marked.page("s2")
+    page = marked.page("s1")
+    assert "Is right." in page and "Too small to read." in page
+    assert "A secret" not in page and "Is clear" not in page
 
 
 def test_a_comment_on_mended_code_is_in_the_review_queue_and_off_the_page(marked, address):

@@ -46,6 +46,7 @@ def test_nothing_runs_or_loads(text):
         ("if a<b and c>d", "a<b and c>d"),
         ("<div>\nin a block\n</div>", "in a block"),
         ("<!-- in a comment -->", "in a comment"),
+        ("**so** 2*20 against 2*0.5, W**2 and (X)**2", "so 2*20 against 2*0.5, W**2 and (X)**2"),
         ("[Note]: straddles", "straddles"),
         (r"$\text{a<b}$", "a<b"),
         ("$60% of the interval$", "60% of the interval"),

@@ -11,6 +11,7 @@ from hingelab.course.nbgrader import marks
 from hingelab.course.nbgrader.database import Database
 from hingelab.course.nbgrader.gradebook import open_gradebook
 from hingelab.course.nbgrader.marks import Row
+from hingelab.course.nbgrader.settings import read_settings
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.rubrics import model_answers
@@ -29,7 +30,7 @@ class Desk:
     """Open within `transaction`."""
 
     def __init__(self, course: Course, assignment_id: str) -> None:
-        self.course = course
+        self.course, self._excluded = course, read_settings(course.root).excluded
         self._read_assignment(assignment_id)
         self.records: dict[str, Record] = {}
         """Of those whose present work has a score."""
@@ -65,7 +66,7 @@ class Desk:
             for student, record in self.records.items()
             if fingerprints.get(student) == self.fingerprints[student]
         }
-        for student in fingerprints.keys() - self.records.keys():
+        for student in fingerprints.keys() - self.records.keys() - self._excluded:
             if record := marks.graded_record(self.db, name, student):
                 self.records[student] = record
         self.fingerprints, self._orders = fingerprints, {}

@@ -96,7 +96,8 @@ class OneStudent(Page):
         try:
             verdicts = await IOLoop.current().run_in_executor(None, self._locate, record)
         except (UserError, GraderError) as error:
-            return f"The tutor could not look for the lines that are wrong. {error}"
+            cause = str(error).partition(". ")[0]  # the rest is advice on grading
+            return f"The tutor could not look for the lines that are wrong. {cause}"
         with desk.transaction():
             places.save_places(desk.db, desk.assignment.id, student, fingerprint, verdicts)
         return ""

@@ -182,6 +182,13 @@ def follow_rubric(db: Database, assignment: str, cell: str, maximum: float) -> i
     return changed
 
 
+def follow_rubrics(db: Database, assignment: str) -> None:
+    """After marks were brought back that had missed a change of their rubric."""
+    with action(db, "hingelab undo", "Followed the rubric"):
+        for cell, maximum in maxima(db, assignment).items():
+            follow_rubric(db, assignment, cell, maximum)
+
+
 def rescale(db: Database, assignment: str, cell: str, maximum: float) -> set[str]:
     """After a cell's points changed. Returns the students whose marks followed its rubric."""
     with action(db, "hingelab grade", f"Rescaled to {maximum:g} points"):

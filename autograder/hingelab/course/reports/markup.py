@@ -73,6 +73,7 @@ def _parser() -> "MarkdownIt":
     parser.enable(["table", "strikethrough"])
     parser.use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)
     parser.inline.ruler.before("escape", "bracket_math", _bracket_math)
+    parser.inline.ruler.before("emphasis", "times", _times)
     parser.core.ruler.push("lower_headings", _lower_headings)
     for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
         parser.add_render_rule(kind, _math)
@@ -111,6 +112,20 @@ def _bracket_math(state: Any, silent: bool) -> bool:
     if not silent:
         token = state.push("math_inline" if match[1] else "math_inline_double", "math", 0)
         token.content = match[1] or match[2]
+    state.pos = match.end()
+    return True
+
+
+_TIMES = re.compile(r"(?a)(?<=[\w)\]])\*\*?(?=[\w(])")
+
+
+def _times(state: Any, silent: bool) -> bool:
+    """As emphasis, `2*20 against 2*0.5` would read `220 against 20.5`."""
+    match = _TIMES.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    if not silent:
+        state.pending += match[0]
     state.pos = match.end()
     return True
 

@@ -1,11 +1,8 @@
 """Runs the tutor on failed exercises, in the sandbox, for one student or the class."""
 
-import multiprocessing
-import os
-import signal
-from collections.abc import Iterator, Mapping
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
-from contextlib import contextmanager
+from collections.abc import Iterator
+from concurrent.futures import as_completed
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,12 +17,18 @@ from hingelab.course.grading.totals import read_class
 from hingelab.course.layout import Course
 from hingelab.course.nbgrader import marks
 from hingelab.course.nbgrader.gradebook import open_gradebook
+from hingelab.course.pool import on_every_core
 from hingelab.course.reports.places import read_places, save_places
-from hingelab.errors import GraderError, UserError
+from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
 from hingelab.sandbox.escape_trial import prove_confinement, refusal
 from hingelab.sandbox.launcher import CAN_FORK, Guard, Launcher, launcher
 from hingelab.tutor.saved import PRELOAD, explainer
+
+CANNOT_CONFINE = (
+    "Student code cannot be confined here, so the tutor has not run and no line is marked. "
+    "Use the machine that graded, or `hingelab feedback --unconfined`."
+)
 
 
 def needs_tutor(record: Record) -> bool:
@@ -65,54 +68,26 @@ def open_tutor(course: Course, assignment: Assignment, confined: bool = True) ->
 
 
 def locate_class(course: Course, assignment: Assignment, confined: bool) -> list[str]:
-    """On every core. Returns warnings: pages are still worth sending without their places."""
-    students = read_class(course, assignment)
+    """Returns warnings, because pages are still worth sending without their places."""
+    students, name, warnings = read_class(course, assignment), assignment.id, []
     with open_gradebook(course, assignment) as gradebook:
-        db, name = gradebook.database, assignment.id
+        db = gradebook.database
         fingerprints, known = marks.fingerprints(db, name), read_places(db, name)
-        records = {s.id: s.record for s in students if needs_tutor(s.record) and s.id not in known}
+        records = [s.record for s in students if needs_tutor(s.record) and s.id not in known]
         if not records:
             return []
-        left = set(records)
-        try:
-            with open_tutor(course, assignment, confined) as tutor:
-                for student, verdicts in _on_every_core(tutor, records):
-                    with db:
-                        save_places(db, name, student, fingerprints[student], verdicts)
-                    left.remove(student)
-        except UserError as error:
-            return [f"The pages do not mark the lines that are wrong. {error}"]
-    if not left:
-        return []
-    return [f"The tutor failed, so no line is marked for: {', '.join(sorted(left))}."]
-
-
-def _on_every_core(
-    tutor: Tutor, records: Mapping[str, Record]
-) -> Iterator[tuple[str, list[Verdict]]]:
-    cores = len(os.sched_getaffinity(0)) if CAN_FORK else os.cpu_count() or 1
-    context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
-    pool = ProcessPoolExecutor(min(cores, len(records)), context, _become_worker, (tutor,))
-    try:
-        futures = {pool.submit(_locate, record): student for student, record in records.items()}
-        finished = as_completed(futures)
-        for future in tqdm(finished, "Finding lines", len(futures), unit=" students", disable=None):
-            if not isinstance(future.exception(), UserError | GraderError | BrokenExecutor):
-                yield futures[future], future.result()
-    finally:
-        for worker in multiprocessing.active_children():
-            worker.kill()
-        pool.shutdown(cancel_futures=True)
-
-
-_tutor: Tutor
-
-
-def _become_worker(tutor: Tutor) -> None:
-    global _tutor
-    _tutor = tutor
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
-def _locate(record: Record) -> list[Verdict]:
-    return _tutor.locate(record)
+        with ExitStack() as stack:
+            try:
+                tutor = stack.enter_context(open_tutor(course, assignment, confined))
+            except UserError:
+                return [CANNOT_CONFINE]
+            futures = stack.enter_context(on_every_core(tutor.locate, records))
+            finished = as_completed(futures)
+            for future in tqdm(finished, "Tutor", len(futures), unit=" students", disable=None):
+                student = futures[future].result.id
+                if error := future.exception():
+                    warnings.append(f"The tutor failed, so {student} has no marked line: {error!r}")
+                    continue
+                with db:
+                    save_places(db, name, student, fingerprints[student], future.result())
+    return warnings
