@@ -6,7 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from support.courses import Course, exercise, run
+from hingelab.checks.folder import practice_keys
+from hingelab.checks.submission import Work, score_here
+from hingelab.notebooks.assignment import Assignment
+from hingelab.notebooks.cells import read_cells
+from support.courses import Course, by_id, exercise, run
 
 ID = "01_network"
 SOURCE = Path(__file__).parents[1] / "second_course"
@@ -35,6 +39,10 @@ WORK = {
     "caches_swapped": ([NO_BIAS, {"(dscores, second)": "(dscores, first)"}], [0, 3, 0, 1]),
     "one_bias_passes": (
         [{"b.shape != (w.shape[1],)": "len(b) not in (1, w.shape[1])"}],
+        [1.7, 3, 4, 1],
+    ),
+    "stopped_by_one_check": (
+        [{"raise ValueError(": "__import__('os')._exit(0) or ("}],
         [1.7, 3, 4, 1],
     ),
     "key_missing": ([{'_, grads["W1"], grads["b1"]': '_, grads["W1"], _'}], [2, 3, 3.6, 1]),
@@ -112,17 +120,20 @@ def test_the_written_answer_awaits_marking(built, graded):
 
 @pytest.mark.parametrize("student", ["no_bias_own_cache", "no_mask_no_bias", "one_bias_passes"])
 def test_home_and_the_grader_say_the_same(built, graded, home, student):
-    from hingelab.checks.folder import practice_keys
-    from hingelab.checks.submission import Work, score_here
-    from hingelab.notebooks.assignment import Assignment
-    from hingelab.notebooks.cells import read_cells
-
     assignment = Assignment.read(home / f"{ID}.ipynb")
     work = Work(read_cells(notebook_with(built, WORK[student][0])))
     at_home = score_here(student, work, assignment, practice_keys(assignment), home).exercises
     assert [(each.score, each.message) for each in at_home] == [
         (each["score"], each["message"]) for each in graded[student]["exercises"]
     ]
+
+
+def test_hingelab_check_runs_the_folders_pytest_checks_in_the_sandbox(built, graded, home):
+    (home / f"{ID}.ipynb").write_bytes(notebook_with(built, WORK["one_bias_passes"][0]))
+    (result,) = by_id(
+        run("hingelab", "check", f"{ID}.ipynb", "--json", cwd=home, status=1)
+    ).values()
+    assert result["score"] == graded["one_bias_passes"]["score"]
 
 
 def run_pytest(folder, *arguments, status):

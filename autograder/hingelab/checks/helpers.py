@@ -29,6 +29,9 @@ class Redirected(Caller):
     def batch(self, requests: Sequence[Request]) -> list[Outcome]:
         return self.call.batch([self._redirect(request) for request in requests])
 
+    def afresh(self) -> Caller:
+        return replace(self, call=self.call.afresh())
+
     def _redirect(self, request: Request) -> Request:
         return replace(
             request,

@@ -189,7 +189,8 @@ def _confirm(trial: Trial, hidden: Series) -> None:
     """Take back what does not hold on the hidden inputs. Nothing else of that run is kept."""
     if not (passed := trial.passed):
         return
-    attempt = Attempt(trial.attempt.key, trial.attempt.call, hidden)
+    # Afresh, or an endless loop on one edge case would cost every point, and only in the grader.
+    attempt = Attempt(trial.attempt.key, trial.attempt.call.afresh(), hidden)
     first_part = attempt.exercise.parts[0]
     is_real = attempt.has_a_main_part_right or bool(
         hidden.matching_rows(attempt.readings, first_part, attempt.tolerance)

@@ -89,6 +89,10 @@ class Caller(ABC):
     def batch(self, requests: Sequence[Request]) -> list[Outcome]:
         """The outcomes in order, up to the first with an error."""
 
+    def afresh(self) -> "Caller":
+        """The same function with a new time limit, even if it was stopped."""
+        return self
+
 
 def live(function: Function, limited: bool = True) -> Caller:
     """A function of this process. One that is trusted to end runs faster with no time limit."""
@@ -103,6 +107,9 @@ class Live(Caller):
         self._names = _globals_of(function)
         self._budget = Budget(limits.EXERCISE_SECONDS) if limited else None
         self._out_of_time: Outcome | None = None
+
+    def afresh(self) -> Caller:
+        return Live(self._function, self._budget is not None, self._failures)
 
     def batch(self, requests: Sequence[Request]) -> list[Outcome]:
         outcomes = []

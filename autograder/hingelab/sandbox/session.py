@@ -213,6 +213,9 @@ class _Remote(Caller):
         self._time = Allowance(limits.EXERCISE_SECONDS)
         self._stopped = ""
 
+    def afresh(self) -> Caller:
+        return _Remote(self._session, self._name, self._explainer)
+
     def batch(self, requests: Sequence[Request]) -> list[Outcome]:
         outcomes: list[Outcome] = []
         if requests and not self._stopped:
