@@ -80,6 +80,10 @@ def time_the_desk(root: Path, size: int) -> list[bool]:
 
 def time_feedback(root: Path, size: int) -> list[bool]:
     first, second = (timed("hingelab", "feedback", "02_svm", cwd=root).seconds for _ in range(2))
+    pages = [page.read_text("utf-8") for page in root.glob("feedback/*/02_svm/02_svm.html")]
+    located = sum('class="places"' in page for page in pages)
+    assert located, "the tutor did not run"
+    print(f"Pages with the tutor's places: {located} of {len(pages)}")
     print(f"Feedback again, from the cache: {second:.1f} s")
     return [verdict(f"Feedback with the tutor's places, {size} students", first, " s", 60)]
 
