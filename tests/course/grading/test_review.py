@@ -153,6 +153,7 @@ def test_new_points_and_a_task(course):
     with Gradebook(f"sqlite:///{course.root / 'gradebook.db'}", "hingelab") as book:
         notebook = book.find_submission_notebook("02_svm", "02_svm", "resaved")
         assert (notebook.task_score, notebook.max_task_score) == (4, 5)
+    # Flagged again, so that replacing the score does not count as losing a mark.
     course.sql("UPDATE grade SET needs_manual_grade = 1 WHERE manual_score = 2")
     course.mark("resaved", KINK, 1)
     row = course.export()["resaved"]

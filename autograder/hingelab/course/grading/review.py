@@ -19,6 +19,8 @@ class GradeRow(NamedTuple):
     content: str | None
     reason: str | None
     """Why it was last flagged."""
+    points: float | None = None
+    """What the cell was worth when it was last graded."""
 
     @property
     def is_scored_by_staff(self) -> bool:
@@ -40,6 +42,9 @@ def reason_after_regrade(
             return "answer_changed" if is_written else "code_changed"
         if old.flagged and old.reason in REVIEW:
             return str(old.reason)
+        points = (assignment.points | assignment.written_points)[name]
+        if old.is_scored_by_staff and old.points != points:
+            return "points_changed"
         if not is_written and old.automatic != score:
             return "verdict_changed"
     if score is not None or (old and old.manual is not None) or not assignment.written_points[name]:
@@ -49,14 +54,12 @@ def reason_after_regrade(
 
 def mark_of(row: GradeRow, points: float) -> Mark:
     score = row.automatic if row.manual is None else row.manual
-    if row.manual is not None and not 0 <= row.manual <= points:
-        reason = (
-            "points_changed" if row.flagged and row.reason == "points_changed" else "out_of_range"
-        )
-    elif row.is_in_review and row.reason in REVIEW:
+    if row.is_in_review and row.reason in REVIEW:
         reason = str(row.reason)
-    elif score is None:  # a comment alone does not mark an answer
-        reason = "" if not points else "not_found" if row.reason == "not_found" else "unmarked"
+    elif row.manual is not None and not 0 <= row.manual <= points:
+        reason = "out_of_range"
+    elif score is None and points:  # a comment alone does not mark an answer
+        reason = "not_found" if row.reason == "not_found" else "unmarked"
     else:
         reason = "unmarked" if row.flagged and row.manual is not None else ""
     pending = bool(points and reason and (score is None or row.is_scored_by_staff))

@@ -22,8 +22,8 @@ OUR_TABLES = [
         PRIMARY KEY (assignment, student))""",
     # What each of nbgrader's grades stands on, and why it needs a person, if it does.
     """CREATE TABLE IF NOT EXISTS hingelab_basis (
-        assignment TEXT, student TEXT, cell TEXT, work TEXT, content TEXT, reason TEXT,
-        PRIMARY KEY (assignment, student, cell)) WITHOUT ROWID""",
+        assignment TEXT, student TEXT, cell TEXT, work TEXT, content TEXT, points REAL,
+        reason TEXT, PRIMARY KEY (assignment, student, cell)) WITHOUT ROWID""",
 ]
 
 

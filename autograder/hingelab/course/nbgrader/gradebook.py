@@ -120,10 +120,10 @@ class Gradebook:
         scores |= {name: 0.0 if text == "" else None for name, text in record.written.items()}
         grades, bases = [], []
         for name, score in scores.items():
-            content = graded.contents[name]
+            content, points = graded.contents[name], self._points[name]
             reason = reason_after_regrade(self._assignment, name, before.get(name), graded, score)
             grades.append((uuid4().hex, self._rows.graded[name], notebook, score, bool(reason)))
-            bases.append((self._assignment.id, student, name, record.work, content, reason))
+            bases.append((self._assignment.id, student, name, record.work, content, points, reason))
         self.database.executemany(
             """INSERT INTO grade (id, cell_id, notebook_id, auto_score, needs_manual_grade)
             VALUES (?, ?, ?, ?, ?) ON CONFLICT (cell_id, notebook_id) DO UPDATE
@@ -132,7 +132,7 @@ class Gradebook:
             grades,
         )
         self.database.executemany(
-            "INSERT OR REPLACE INTO hingelab_basis VALUES (?, ?, ?, ?, ?, ?)", bases
+            "INSERT OR REPLACE INTO hingelab_basis VALUES (?, ?, ?, ?, ?, ?, ?)", bases
         )
         self.database.executemany(
             """INSERT INTO comment (id, cell_id, notebook_id, auto_comment) VALUES (?, ?, ?, ?)
@@ -195,7 +195,7 @@ class Gradebook:
         rows: dict[str, dict[str, GradeRow]] = defaultdict(dict)
         for who, name, *columns in self._sql(
             f"""SELECT student_id, cell.name, auto_score, manual_score, extra_credit,
-                needs_manual_grade, work, content, reason
+                needs_manual_grade, work, content, reason, points
             FROM {CELLS}
             CROSS JOIN grade ON grade.cell_id = cell.id AND grade.notebook_id = notebook.id
             LEFT JOIN hingelab_basis AS basis ON basis.assignment = :assignment

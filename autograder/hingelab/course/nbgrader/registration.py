@@ -41,28 +41,16 @@ def register(db: Database, assignment: Assignment, course_id: str) -> Rows:
         _drop_removed_cells(db, rows)
         for cell_id, points in (assignment.points | assignment.written_points).items():
             if points_before.get(cell_id, points) != points:
-                _follow_points(db, name, cell_id, rows.graded[cell_id], points)
+                _follow_points(db, name, cell_id, points)
     return rows
 
 
-def _follow_points(db: Database, assignment: str, cell: str, row: str, points: float) -> None:
-    """A mark was given out of the old points. It follows its rubric, or goes back to staff."""
-    rescaled = rescale(db, assignment, cell, points)
-    marked = db.run(
-        """SELECT student_id, grade.id FROM grade
-        JOIN submitted_notebook AS notebook ON notebook.id = grade.notebook_id
-        JOIN submitted_assignment AS submission ON submission.id = notebook.assignment_id
-        WHERE cell_id = :row AND manual_score IS NOT NULL AND NOT needs_manual_grade""",
-        row=row,
+def _follow_points(db: Database, assignment: str, cell: str, points: float) -> None:
+    """Marks that follow their rubric now stand on the new points. The rest go back for review."""
+    db.executemany(
+        "UPDATE hingelab_basis SET points = ? WHERE (assignment, student, cell) = (?, ?, ?)",
+        [(points, assignment, student, cell) for student in rescale(db, assignment, cell, points)],
     )
-    for student, grade in marked.fetchall():
-        if student not in rescaled:
-            db.run("UPDATE grade SET needs_manual_grade = 1 WHERE id = :grade", grade=grade)
-            db.execute(
-                """UPDATE hingelab_basis SET reason = 'points_changed'
-                WHERE (assignment, student, cell) = (?, ?, ?)""",
-                (assignment, student, cell),
-            )
 
 
 def _put_cell(db: Database, rows: Rows, cell: Cell) -> None:
