@@ -47,6 +47,12 @@ ACCIDENTS = {
         at_the_end(cell(solved(), VECTORIZED)["source"]),
     ],
     "time-inside": [naive_starts_with("%time X @ W")],
+    "shell-imported": [
+        before(NAIVE, "from IPython import get_ipython"),
+        naive_starts_with("%time 1"),
+    ],
+    "environment": [before(NAIVE, "%env ONE=1\nimport os"), margin_is("int(os.environ['ONE'])")],
+    "pylab": [before(NAIVE, "%pylab inline"), margin_is("ones(1)[0]")],
     "progress-bar": [naive_starts_with("from tqdm import tqdm\nlist(tqdm(range(2)))")],
     "displays": [naive_starts_with("from IPython.display import Markdown\ndisplay(Markdown('a'))")],
     "future-annotations": [

@@ -9,6 +9,7 @@ from hingelab.errors import UserError
 
 MAX_CODE = 2**20
 MAX_CELLS = 5_000
+BUNDLE_ID = "hingelab-bundle"
 BUNDLE_START = re.compile(r"^# ?@title hingelab", re.MULTILINE)
 BUNDLE_END = "\ndel _unpack"
 
@@ -49,7 +50,8 @@ def without_bundle(cells: list[Cell]) -> list[Cell]:
     """Drop the engine that a one-file notebook carries, but no work that was typed below it."""
     kept = []
     for cell in cells:
-        if not BUNDLE_START.search(cell.source, endpos=1_000):
+        titled = BUNDLE_START.search(cell.source, endpos=1_000)
+        if not (titled and (cell.id == BUNDLE_ID or "def _unpack(" in cell.source)):
             kept.append(cell)
             continue
         bundle, _, rest = cell.source.partition(BUNDLE_END)

@@ -8,7 +8,7 @@ from hingelab.sandbox.statements import Statement, Unparsed
 
 WORKS_UNSEEN = re.compile(
     r"""import\ +\* | \b(exec|globals|setattr)\ *\( | \bsys\.path\b | \bos\.(chdir|environ)\b
-    | (%|_magic\(.)(run|time|capture|prun|writefile|file)\b""",
+    | (%|_magic\(.)(run|env|pylab|time|capture|prun|writefile|file)\b""",
     re.VERBOSE,
 )
 

@@ -14,7 +14,7 @@ from hingelab.sandbox.magics import Shell
 from hingelab.sandbox.plan import Extent, Plan
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.statements import Statement, Unparsed, statements_of
-from hingelab.sandbox.surroundings import silenced
+from hingelab.sandbox.surroundings import Printed, silenced
 from hingelab.sandbox.tracing import Budget, Tracer
 from hingelab.sandbox.wire import Function
 
@@ -32,13 +32,19 @@ class Loaded:
         self.program, self._in_sandbox = program, in_sandbox
         self.namespace: dict[str, Any] = {"__name__": program.module_name, "display": print}
         self.namespace |= {"exit": sys.exit, "quit": sys.exit}
-        self.namespace["get_ipython"] = lambda: Shell(self.namespace, may_write=in_sandbox)
+        self._get_ipython = lambda: Shell(self.namespace, may_write=in_sandbox)
+        self.namespace["get_ipython"] = self._get_ipython
         if program.module_name != "__main__":
             self.namespace["xrange"] = range  # CS231n's files take it from `past`, which few have
         self.failures: dict[str, str] = {}
         """Why a name was not defined."""
-        for statement in statements_of(program.setup, False):
-            self._execute(statement)
+        # Not `silenced`: the course's own imports may start a thread, as Matplotlib's first does.
+        with Printed():
+            for statement in statements_of(program.setup, False):
+                try:
+                    exec(statement.code or "", self.namespace)
+                except Exception as error:
+                    self.failures |= dict.fromkeys(statement.binds, describe(error))
 
     @cached_property
     def plan(self) -> Plan:
@@ -94,6 +100,7 @@ class Loaded:
                     Tracer(budget, counting=False).run(exec, statement.code, self.namespace)
             except CAUGHT as error:
                 failure = describe(error)
+        self.namespace["get_ipython"] = self._get_ipython  # IPython's own would give None
         if failure:
             self.failures |= dict.fromkeys(statement.binds, failure)
         return not failure

@@ -1,12 +1,15 @@
 """IPython's magics that can define a name. The rest, such as `%pip` and `!ls`, do nothing."""
 
 import importlib
+import os
 import runpy
 import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+PYLAB = "import numpy, matplotlib\nfrom matplotlib.pylab import *\nfrom numpy import *"
 
 
 class Shell:
@@ -27,6 +30,10 @@ class Shell:
             name = next(word for word in shlex.split(line) if not word.startswith("-"))
             names = runpy.run_path(name.removesuffix(".py") + ".py", self._namespace, "__main__")
             self._namespace.update({k: v for k, v in names.items() if not k.startswith("__")})
+        elif magic == "env" and len(words := line.replace("=", " ", 1).split(maxsplit=1)) == 2:
+            os.environ[words[0]] = words[1]
+        elif magic == "pylab":
+            exec(PYLAB, self._namespace)
         return None
 
     def run_cell_magic(self, magic: str, line: str, body: str) -> None:

@@ -62,7 +62,7 @@ class Statement:
     @cached_property
     def binds(self) -> frozenset[str]:
         if isinstance(self.node, Unparsed):
-            return frozenset(re.findall(r"(?m)^\s*def\s+(\w+)", self.text))
+            return frozenset(re.findall(r"(?m)^[ \t]*def\s+(\w+)", self.text))
         return frozenset(_bound(self.node))
 
     @cached_property

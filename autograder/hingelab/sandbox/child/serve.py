@@ -20,27 +20,36 @@ from hingelab.sandbox.tracing import noticed_settrace
 from hingelab.sandbox.wire import Function, TooLarge, Wire, pack, plain, unpack
 
 
-@alone()  # once, and not for every call
 def serve(wire: Wire, scratch: str, on_demand: Collection[str] = ()) -> None:
     os.chdir(scratch)
     sys.meta_path.insert(0, _AskServer(wire, on_demand))
+    sys.path.insert(0, scratch)
     sys.settrace = noticed_settrace
     wire.send("started", os.getpid())
 
     fields, extent, until, skipped = wire.receive()
     loaded = Loaded(Program(**fields), in_sandbox=True)
+    with alone():  # once, and not for every call
+        _load(wire, loaded, Extent(extent), until, skipped)
+        _answer_calls(wire, loaded)
+
+
+def _load(
+    wire: Wire, loaded: Loaded, extent: Extent, until: int | None, skipped: list[int]
+) -> None:
     plan = loaded.plan
-    wire.send_packed(pack(plan.earlier_stops(Extent(extent))))
+    wire.send_packed(pack(plan.earlier_stops(extent)))
 
     def announce(position: int) -> None:
         statement = plan.statements[position]
         if not statement.only_defines:
             wire.send("at", position, statement.is_import or position in plan.needed)
 
-    sys.path.insert(0, scratch)
-    loaded.run(Extent(extent), until, skipped, announce)
+    loaded.run(extent, until, skipped, announce)
     wire.send("loaded", loaded.defined())
 
+
+def _answer_calls(wire: Wire, loaded: Loaded) -> None:
     while True:
         name, explainer, requests = wire.receive()
         function = loaded.raw_function(name)
