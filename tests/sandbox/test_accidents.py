@@ -11,14 +11,16 @@ import numpy as np
 import psutil
 import pytest
 
+from hingelab.checks.folder import practice_keys
 from hingelab.checks.submission import function_here, score, score_and_cells
 from hingelab.checks.work import find_work, find_works
+from hingelab.notebooks.assignment import Assignment
 from hingelab.sandbox import launcher, limits
 from hingelab.sandbox.calls import live
 from support.grading_one import KEYS, SVM, as_files, graded, scored_here, work_of
 from support.hard_cases import NAIVE, VECTORIZED, before, change, code_cell, naive_starts_with
 from support.released import held_notebook
-from support.synthetic import blank, cell, dumps, solved
+from support.synthetic import ROOT, blank, cell, dumps, solved
 
 
 def edited(*edits, notebook=None):
@@ -185,3 +187,11 @@ def test_without_fork_a_sleep_is_stopped_even_if_no_process_is_said_to_sleep(mon
         result = graded(edited(naive_starts_with("import time; time.sleep(100)")), spawning)
     assert result.score == 16
     assert "time limit" in result.as_text()
+
+
+@pytest.mark.parametrize("folder", sorted((ROOT / "assignments").iterdir()), ids=lambda p: p.name)
+def test_every_assignments_reference_passes_across_the_wire(confined, folder):
+    assignment = Assignment.read(folder / f"{folder.name}.ipynb")
+    work = find_work(as_files({"a.ipynb": dumps(solved(folder.name))}), assignment, [])
+    result = score("a", work, assignment, practice_keys(assignment), confined)
+    assert result.all_passed, result.as_text()

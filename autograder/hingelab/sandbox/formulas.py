@@ -33,7 +33,7 @@ def as_formula(function: Function) -> bytes | None:
 
 
 def from_formula(data: bytes) -> Function:
-    names: dict[str, Any] = dict(MODULES)
+    names: dict[str, Any] = {**MODULES, "__builtins__": builtins}  # NumPy imports through it
     return FunctionType(marshal.loads(data), names)
 
 
