@@ -75,7 +75,7 @@ def test_marks_come_back_under_todays_rubric_and_in_the_end_nobody_is_left(cours
     course.sql(
         "INSERT INTO hingelab_rubric VALUES (90, '02_svm', 'written_kink', 'A', .5, 0, NULL)"
     )
-    course.sql("INSERT INTO hingelab_ticks VALUES ('02_svm', 'pair', 'written_kink', '[90]')")
+    course.sql("INSERT INTO hingelab_ticks VALUES ('02_svm', 'pair', 'written_kink', '90')")
     collect(course.root, "02_svm", course.download({"pair": dumps(student(1))}))
     course.sql("UPDATE hingelab_rubric SET share = .75 WHERE id = 90")
     undo(layout.Course.at(course.root), "02_svm")

@@ -339,6 +339,9 @@ def test_canvas_group_work_reaches_each_member_given_the_group_set(tmp_path):
     filled = fill(data, everyone, groups=roster)
     assert grades(filled, 6, 6) == ["7.00", "7.00", "9.00", "9.00", "2.00", "5.00"]
     assert len(filled.notes) == 1
+    other_set = lms_samples.canvas_groups(tmp_path / "other.csv", groups | {1: "Team 2"})
+    with pytest.raises(UserError, match="has Student, 001 in team_1, but the group file"):
+        fill(data, everyone, groups=other_set.read_bytes())
     for bad, message in [(data, "group_name"), (roster + b",1001,,,,Team 2,,\n", "team_1 and")]:
         with pytest.raises(UserError, match=message):
             fill(data, everyone, groups=bad)

@@ -19,7 +19,7 @@ from hingelab.course.lms.downloads import (
     safe_id,
     safe_name,
 )
-from hingelab.course.lms.names import letters
+from hingelab.course.lms.names import agree, letters
 from hingelab.course.lms.sheet import Column, NoRow, Person, Sheet, confirmed, one_group, only
 from hingelab.course.lms.tables import NUMBER, Table, read_table
 from hingelab.errors import UserError
@@ -167,6 +167,13 @@ def people_of(origin: Origin, sheet: Sheet) -> list[Person]:
         return [person for person in members if person.groups == named[0].groups]
     if members and not named:  # that member is in another section's gradebook
         return one_group(members, origin.name)
+    if members and not agree(origin.name, named[0].name):
+        # In another set, a group of the same name would pass its grade to strangers.
+        raise UserError(
+            f"The download has {named[0].name} in {members[0].groups[0]}, but the group file does "
+            "not. Export this assignment's group set. If they have changed groups since, name "
+            "that submission's members with --match STUDENT=LOGIN."
+        )
     advice = " (for group work, give Canvas's export of the group set with --groups)"
     return [confirmed(only(named), origin.name, advice)]
 
