@@ -13,9 +13,11 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from hingelab.checks.folder import practice_keys
 from hingelab.checks.forms import Misfit, form_of, numbers
+from hingelab.checks.judge import judge
 from hingelab.checks.showing import as_code
 from hingelab.checks.verdicts import Place, Result
 from hingelab.notebooks.shipped import shipped_assignments
+from hingelab.sandbox.calls import live
 from support.small_courses import small_course, verdict_on
 
 SVM = """
@@ -179,6 +181,31 @@ def test_any_value_fits_a_form_whole_or_is_refused_in_words(right, other):
         assert numbers(other, form, "result").size == size
     except Misfit as misfit:
         assert re.match(r"`result.*` should ", str(misfit))
+
+
+ODD = st.sampled_from(
+    [
+        b"1",
+        1j,
+        2**70,
+        np.nan,
+        {1},
+        len,
+        np.matrix([1.0]),
+        np.zeros((0, 3)),
+        np.float16(1),
+        {(1,): 2},
+    ]
+)
+NAMES = [name for each in shipped_assignments().values() for name in each.points]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.sampled_from(NAMES), VALUES | ODD | st.tuples(VALUES | ODD, VALUES | ODD))
+def test_whatever_a_function_returns_gets_a_verdict_with_a_reason(name, result):
+    verdict = judge(key_of(name), live(lambda *_: result), 10)
+    assert verdict.status == "passed" or verdict.message
+    assert json.dumps(verdict.as_json())
 
 
 @pytest.mark.parametrize(

@@ -102,6 +102,8 @@ def kind(value: Any) -> str:
         return f"a sequence of {len(value)}"
     if isinstance(value, np.ndarray) and value.ndim:
         return f"an array of shape {value.shape}"
+    if isinstance(value, bytes):
+        return "a value of type bytes"
     return "None" if value is None else "a single number"
 
 

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from functools import cache
+from importlib.util import decode_source
 from pathlib import Path
 
 from rapidfuzz.distance import OSA
@@ -52,7 +53,7 @@ def _targets_of_mistakes(path: Path) -> Iterator[tuple[str, str]]:
 
 def _targets_of_alternatives(path: Path) -> Iterator[tuple[str, str]]:
     """A function with no `__` in its name is a helper, if the file uses it."""
-    words = re.findall(r"\w+", path.read_text(encoding="utf-8"))
+    words = re.findall(r"\w+", decode_source(path.read_bytes()))
     for name, value in definitions_in(path).items():
         is_own = inspect.isfunction(value) and value.__code__.co_filename == str(path)
         if is_own and ("__" in name or words.count(name) == 1):
