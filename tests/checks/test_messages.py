@@ -191,7 +191,7 @@ ODD = st.sampled_from(
         np.nan,
         {1},
         len,
-        np.matrix([1.0]),
+        np.ones((1, 1)).view(np.matrix),
         np.zeros((0, 3)),
         np.float16(1),
         {(1,): 2},

@@ -1,6 +1,6 @@
 """Runs an exercise's checks on a function, and gives the verdict."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from textwrap import indent
 
@@ -16,7 +16,6 @@ from hingelab.checks.showing import outline
 from hingelab.checks.verdicts import Verdict
 from hingelab.sandbox.calls import Caller
 
-Judge = Callable[[Key, Caller, float], Verdict]
 NOT_ATTEMPTED = (
     "As last run, it still raises NotImplementedError. Replace that line with your code. If you "
     "already have, run that cell first: it must end without an error."

@@ -74,20 +74,25 @@ class _Plugin:
         self.student_function = StudentFunction(attempt)
         self.fault: BaseException | None = None
 
-    @pytest.fixture(scope="session")
-    def function(self) -> StudentFunction:
-        return self.student_function
+    def _fixtures(self) -> dict[str, Any]:
+        @pytest.fixture(name="function", scope="session")
+        def function() -> StudentFunction:
+            return self.student_function
 
-    @pytest.fixture(scope="session")
-    def attempt(self) -> Attempt:
-        return self._attempt
+        @pytest.fixture(name="attempt", scope="session")
+        def attempt() -> Attempt:
+            return self._attempt
 
-    @pytest.fixture
-    def part(self, request: pytest.FixtureRequest) -> str:
-        return self._checks[request.node.originalname].part
+        @pytest.fixture(name="part")
+        def part(request: pytest.FixtureRequest) -> str:
+            return self._checks[request.node.originalname].part
+
+        # Under names that no variable of exercises.py has.
+        return {"hingelab_function": function, "hingelab_attempt": attempt, "hingelab_part": part}
 
     def pytest_collection(self, session: pytest.Session) -> bool:
         module = ModuleType("exercises")
+        vars(module).update(self._fixtures())
         for name, check in self._checks.items():
             vars(module).update(getattr(inspect.unwrap(check.test), "__globals__", {}))
             vars(module)[name] = check.test
