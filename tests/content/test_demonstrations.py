@@ -118,6 +118,20 @@ def test_every_alternative_works(notebook, capsys):
     assert len(printed.splitlines()) < 500
 
 
+def stub(*_):
+    raise NotImplementedError
+
+
+@pytest.mark.parametrize("solved", [slice(0), slice(0, None, 2), slice(1, None, 2)])
+@pytest.mark.parametrize("notebook", NOTEBOOKS)
+def test_run_all_passes_over_whatever_is_not_written(notebook, solved, capsys):
+    functions = dict.fromkeys(right_answers(), stub)
+    functions |= {name: each[0] for name, each in list(right_answers().items())[solved]}
+    own = functions | {"np": np, "my_function": functions.get}
+    run_cells(demonstrations_of(notebook), own, Demonstrations())
+    assert "Not attempted yet: write stub first" in capsys.readouterr().out
+
+
 def run(cell, **notebook):
     demonstrations = Demonstrations()
     demonstrations.run(cell, notebook | {"np": np})

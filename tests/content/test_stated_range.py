@@ -276,6 +276,19 @@ def test_a_clipped_result_loses_the_same_points_on_every_seed(name):
         assert judged[0].score < 100, limit
 
 
+def rounded(value, places):
+    if isinstance(value, tuple):
+        return tuple(rounded(part, places) for part in value)
+    return np.round(value, places)
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_rounded_result_has_one_score_on_every_seed(name):
+    for places in 2, 3, 4:
+        judged = verdicts(name, lambda *given, to=places: rounded(RIGHT[name](*given), to))
+        assert len({verdict.score for verdict in judged}) == 1, places
+
+
 def test_callbacks_take_their_arguments_by_the_docstrings_names():
     for name in "minibatch_descent", "grid_search", "cross_validate":
         exercise, docstring = keys_on(PRACTICE_SEED)[name].exercise, RIGHT[name].__doc__

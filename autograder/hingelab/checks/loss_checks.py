@@ -14,7 +14,7 @@ from hingelab.checks.responses import Finding, Reading, read_all
 from hingelab.checks.tolerance import agree
 
 LOOSE = 1e-2  # float32 keeps about four decimals of a score near 1000
-HUGE = 2.0**30
+HUGE = 1e9
 # What math.log raises, where np.log gives -inf. The words changed in Python 3.14.
 LOG_OF_ZERO = ("ValueError: math domain error", "ValueError: expected a positive input")
 
@@ -49,16 +49,20 @@ def _as_vector(attempt: Attempt, reading: Reading) -> Array:
     return np.append(reading.values["data loss"], reading.values.get("data gradient", W * 0))
 
 
+def _listed(numbers: Array) -> str:
+    return f"[{', '.join(f'{number:g}' for number in numbers)}]"
+
+
 def expect_exactly(attempt: Attempt, case: Case, got: Array, loss: float, slopes: Array) -> None:
     """For `one_example`. Only what is right on ordinary inputs counts."""
-    where = f"For one example of class {case['y'][0]} with the scores {case['W'][0].tolist()}"
+    where = f"For one example of class {case['y'][0]} with the scores {_listed(case['W'][0])}"
     advice = "Is something clipped, or does a fixed number stand in for infinity?"
     if "data loss" in attempt.right and not agree(got[:1], np.array([loss]), LOOSE):
         text = f"{where}, the loss should be {loss:.6g}, but it is {got[0]:.6g}. {advice}"
         raise Failed(Finding(text))
     row = got[1 : 1 + len(slopes)]
     if "data gradient" in attempt.right and not agree(row, slopes, LOOSE):
-        text = f"{where}, the slopes in dW should be {slopes.tolist()}, not {row.tolist()}."
+        text = f"{where}, the slopes in dW should be {_listed(slopes)}, not {_listed(row)}."
         raise Failed(Finding(f"{text} {advice}"))
 
 

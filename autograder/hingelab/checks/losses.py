@@ -29,7 +29,8 @@ def _batch(rng: RandomState, N: int, D: int, C: int, reg: float = 0.7) -> Case:
     # The labels spread from the last class to the first, so the same ones are absent on every seed.
     y = rng.permutation(np.linspace(C - 1, 0, N).round().astype(int))
     while True:
-        W, X = normal(rng, D, C), np.round(rng.standard_normal((N, D)) / np.sqrt(D) / 1.5, 2)
+        W = np.round(rng.choice([-1, 1], (D, C)) * rng.uniform(0.5, 2, (D, C)), 2)
+        X = np.round(rng.standard_normal((N, D)) / np.sqrt(D) / 1.5, 2)
         if _is_fair(X @ W):
             return {"W": W, "X": X, "y": y, "reg": reg}
 
@@ -44,7 +45,7 @@ def _probe(N: int, D: int, C: int) -> Case:
 
 def _draw(rng: RandomState) -> list[Case]:
     shapes = [(2, 5, 3), (7, 2, 5)]
-    return [_batch(rng, *shape, reg=round(rng.uniform(0.3, 1.6), 2)) for shape in shapes]
+    return [_batch(rng, *shape, reg=round(rng.uniform(1.1, 2.5), 2)) for shape in shapes]
 
 
 SMALL = loss_case([[1, -1, 0.5], [0.5, 2, -1]], [[1.5, 0.5]], [2], reg=0.3)

@@ -59,9 +59,9 @@ def learn_filters(data: Dataset, count: int) -> Filters:
 
 def patch_features(data: Dataset, filters: Filters) -> Dataset:
     """The same examples, as the strength of each filter and its negative in each region."""
+    sets = {"training": data.X_train, "validation": data.X_val, "test": data.X_test}
     train, val, test = (
-        _pooled_responses(_images(X, data.image_shape), filters)
-        for X in (data.X_train, data.X_val, data.X_test)
+        _pooled_responses(_images(X, data.image_shape), filters, role) for role, X in sets.items()
     )
     mean = train.mean(axis=0, dtype=np.float64).astype(np.float32)
     for rows in (train, val, test):
@@ -96,13 +96,13 @@ def _pooling(positions: int) -> Array:
     return np.kron(weights, weights).astype(np.float32)
 
 
-def _pooled_responses(images: Array, filters: Filters) -> Array:
+def _pooled_responses(images: Array, filters: Filters, role: str) -> Array:
     pooling = _pooling(images.shape[1] - filters.patch_shape[0] + 1)
     regions, positions = pooling.shape
     count = filters.weights.shape[1]
     pooled = np.empty((len(images), 2, regions, count), dtype=np.float32)
     step = max(1, RESPONSES_AT_ONCE // (positions * count))
-    for start in with_dots(range(0, len(images), step), "Making features"):
+    for start in with_dots(range(0, len(images), step), f"Describing the {role} images"):
         chunk = slice(start, start + step)
         patches = _patches(images[chunk], filters.patch_shape, filters.contrast_floor)
         patches -= filters.mean_patch
