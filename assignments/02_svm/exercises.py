@@ -143,6 +143,7 @@ EXERCISES = [
             {"loss": 2.9, "factor": 10.0},
             {"loss": 12.9, "factor": 0.5},
             {"loss": 20.0, "factor": 3000.0},
+            {"loss": 0.37, "factor": 1.234},
         ],
         edges=[{"loss": 0.0, "factor": 4.0}, {"loss": 5000.0, "factor": 0.0001}],
         draw=lambda rng: [{"loss": positive(rng), "factor": positive(rng)} for _ in range(2)],
@@ -161,8 +162,8 @@ EXERCISES = [
         # because each call of f is a round trip from the sandbox.
         examples=[
             {"f": sum_of_cubes, "x": np.array([1.0, -2.0]), "h": 0.5},
-            {"f": cube_of_sum, "x": np.array([[0.5, 1.5]]), "h": 0.25},
-            {"f": sum_of_cubes, "x": np.array([[[20.0]], [[-100.0]]]), "h": 2.0},
+            {"f": cube_of_sum, "x": np.array([[0.5, -0.3]]), "h": 0.25},
+            {"f": sum_of_cubes, "x": np.array([[[20.0]], [[-100.0]]]), "h": 15.0},
             {"f": product_of_row_sums, "x": np.array([[1.0, 1.0], [0.0, -1.5]])},
         ],
         edges=[{"f": steep_wave, "x": np.array([0.0]), "h": 1e-8}],

@@ -10,6 +10,7 @@ TALL = {"W": np.array([[0.3, -1.2], [-2.5, 0.7], [1.5, -0.4], [-0.8, -2]])}
 SPREAD_OUT = {"W": np.full((4, 1), 0.25)}
 ALL_ON_ONE = {"W": np.array([[1.0], [0], [0], [0]])}
 LARGE = {"W": np.array([[12.0, 7, -9], [-15, 3, 20], [5, -6, -11]])}  # and square
+FINE = {"W": np.array([[0.0312, -0.12], [-0.25, 0.07], [0.1567, -0.04], [-0.08, -0.2]])}
 UNUSUAL = [
     ALL_ON_ONE,
     {"W": np.zeros((2, 2))},
@@ -45,10 +46,14 @@ EXERCISES = [
             {"lead": 2.9, "delta": 1.0},
             {"lead": 4.0, "delta": 10.0},
             {"lead": 0.5, "delta": 6.0},
-            {"lead": 20.0, "delta": 0.5},
+            {"lead": 70.0, "delta": 0.5},
             {"lead": 3.0, "delta": 3.0},
         ],
-        edges=[{"lead": 0.0001, "delta": 2.0}, {"lead": 3000.0, "delta": 0.01}],
+        edges=[
+            {"lead": 0.01, "delta": 200.0},
+            {"lead": 0.0001, "delta": 2.0},
+            {"lead": 3000.0, "delta": 0.01},
+        ],
         relative=True,
         draw=lambda rng: [{"lead": positive(rng), "delta": positive(rng)} for _ in range(2)],
         returns=["factor"],
@@ -60,7 +65,7 @@ EXERCISES = [
             "The value adds up over both axes. The gradient adds up nothing: it keeps W's shape.",
             "Square the entries and total them. Then apply step 3 to all of W, and return both.",
         ],
-        examples=[BY_HAND, TALL, SPREAD_OUT, LARGE],
+        examples=[BY_HAND, TALL, SPREAD_OUT, LARGE, FINE],
         edges=UNUSUAL,
         draw=draw_weights,
         returns=PENALTY,
@@ -86,7 +91,7 @@ EXERCISES = [
             "Each entry of the gradient is +1, -1 or 0, whatever the size of the weight.",
             "The gradient depends only on each weight's sign, and NumPy has a function for that.",
         ],
-        examples=[BY_HAND, TALL, SPREAD_OUT, LARGE],
+        examples=[BY_HAND, TALL, SPREAD_OUT, LARGE, FINE],
         edges=UNUSUAL,
         draw=draw_weights,
         returns=PENALTY,
@@ -100,7 +105,12 @@ EXERCISES = [
             "Take beta times the L2 value, plus the L1 value. Mix the two gradients the same way.",
         ],
         # At beta = 0.5, the lesson's value, the 2 from differentiating cancels.
-        examples=[BY_HAND | {"beta": 0.5}, TALL | {"beta": 3.0}, LARGE | {"beta": 20.0}],
+        examples=[
+            BY_HAND | {"beta": 0.5},
+            TALL | {"beta": 3.0},
+            LARGE | {"beta": 20.0},
+            FINE | {"beta": 1.23},
+        ],
         edges=[*(case | {"beta": 0.7} for case in UNUSUAL), BY_HAND | {"beta": 0.0}],
         draw=lambda rng: [case | {"beta": positive(rng)} for case in draw_weights(rng)],
         returns=PENALTY,
@@ -113,7 +123,7 @@ EXERCISES = [
             "The gradient keeps the full shape of W, with zeros where the biases are.",
             "Make a copy of W, clear the copy's last row, and treat it as in the L2 exercise.",
         ],
-        examples=[BY_HAND, TALL, LARGE],
+        examples=[BY_HAND, TALL, LARGE, FINE],
         edges=UNUSUAL,
         draw=draw_weights,
         returns=PENALTY,

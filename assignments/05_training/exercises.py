@@ -76,10 +76,10 @@ def draw_searches(rng: RandomState) -> Iterator[Case]:
     yield search_case(normal(rng, 2, 4), rates[1:], regs[-1:])
 
 
-def folds_case(rng: RandomState, folds: Array) -> Case:
+def folds_case(rng: RandomState, folds: Array, spread: float = 1) -> Case:
     return {
         "evaluate": pretend_evaluation,
-        "X": normal(rng, len(folds), 2),
+        "X": np.round(spread * normal(rng, len(folds), 2), 2),
         "y": rng.permutation(np.arange(len(folds), dtype=np.int64) % 3),
         "folds": folds.astype(np.int64),
     }
@@ -102,7 +102,7 @@ EXERCISES = [
             "The powers die away while the factor lies between -1 and 1. A larger rate lowers "
             "the factor: solve for the rate that takes it to the lower end.",
         ],
-        examples=[{"reg": 0.25}, {"reg": 0.1}, {"reg": 4.0}, {"reg": 0.02}],
+        examples=[{"reg": 0.25}, {"reg": 0.1}, {"reg": 4.0}, {"reg": 0.02}, {"reg": 7.0}],
         edges=[{"reg": 0.00002}, {"reg": 25000.0}],
         relative=True,
         draw=lambda rng: [{"reg": round(rng.uniform(0.05, 0.9), 2)} for _ in range(2)],
@@ -119,7 +119,7 @@ EXERCISES = [
         examples=[
             {"first_rate": 0.8, "steps": 4},
             {"first_rate": 3.0, "steps": 5},
-            {"first_rate": 0.1, "steps": 20},
+            {"first_rate": 0.01, "steps": 21},
             {"first_rate": 300.0, "steps": 3},
         ],
         # With a fractional step, np.arange gives one entry too many at 49 steps.
@@ -152,6 +152,8 @@ EXERCISES = [
         ],
         edges=[
             square_descent(1, 0.0, [[1, 0, 1]], [0.25]),  # one step, which names an example twice
+            square_descent(0.01, 2500.0, [[1], [0]], [1e-4, 1e-5])
+            | {"X": np.array([[120.0, -35.0], [-60.0, 90.0]])},  # the scales of raw pixels
             square_descent(0, 0.5, [[0, 0], [1, 0]], [0.1, 0.2]),
             square_descent(
                 1, 0.1, [[0], [0], [0], [1]], [0.0, 1e-9, 12.0, 0.1]
@@ -173,7 +175,7 @@ EXERCISES = [
             search_case(np.array([[0.4, -0.8, 0.1, 0.7]]), [2.0, 0.5], [0.3, 0.0, 0.1]),
             search_case(normal(RandomState(3), 4, 1), [0.5, 1.5, 1.0], [0.1, 0.4]),
             search_case(np.full((2, 3), -9.0), [2.0, 1.0, 0.5], [0.0]),  # the first trial wins
-            search_case(np.full((3, 2), 9.0), [0.5, 1.0], [0.4, 0.1]),  # the last one does
+            search_case(np.full((3, 2), 12.0), [30.0, 31.0], [30.4, 30.1]),  # the last one does
         ],
         edges=[
             search_case(np.array([[0.0, -1.0]]), [0.1], [0.5], mean_weight),  # one trial, scoring 0
@@ -195,7 +197,7 @@ EXERCISES = [
         ],
         examples=[
             folds_case(RandomState(4), np.array([0, 1, 2, 0, 1, 2, 0])),
-            folds_case(RandomState(5), np.array([3, 0, 1, 1, 2, 0, 3, 2, 1])),
+            folds_case(RandomState(5), np.array([3, 0, 1, 1, 2, 0, 3, 2, 1]), spread=5),
         ],
         edges=[
             folds_case(RandomState(6), np.array([1, 0])) | {"y": np.array([2, 1])},
@@ -221,7 +223,8 @@ EXERCISES = [
         edges=[
             labels_case([1], [0], 2),
             labels_case([0, 1, 2], [0, 1, 2], 3),
-            labels_case([11, 1, 10] + [0] * 300, [1, 11, 11] + [0] * 300, 12),
+            labels_case([11, 1, 10], [1, 11, 11], 12),
+            labels_case([0] * 260, [1] * 260, 2),  # more than a byte can count
         ],
         draw=lambda rng: [
             labels_case(rng.randint(classes, size=13), rng.randint(classes, size=13), classes)
