@@ -52,9 +52,7 @@ def restore_rows(gradebook: Path, assignment: str, students: Sequence[str], sour
                         f"INSERT OR IGNORE INTO main.{table} ({columns})"
                         f" SELECT {columns} FROM saved.{table}"
                     )
-            with marks.action(database, "hingelab undo", "Followed the rubric as it now is"):
-                for cell, points in marks.maxima(database, assignment).items():
-                    marks.follow_rubric(database, assignment, cell, points)
+            marks.follow_rubrics(database, assignment)  # which may have changed meanwhile
 
 
 def graded_origins(gradebook: Path, assignment: str) -> dict[str, dict[str, Any]]:
