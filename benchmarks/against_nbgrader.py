@@ -39,7 +39,7 @@ def compare(folder: Path, assignment: str, size: int) -> bool:
     differing = {name: (s, theirs[name]) for name, s in ours.scores.items() if s != theirs[name]}
     print(f"{assignment}, {size} students: {ours.seconds:.1f} s against {seconds:.0f} s")
     print(f"  scores that differ: {differing or 'none'}")
-    target = 20 if assignment == "02_svm" else 10
+    target = 50 if assignment == "02_svm" else 20
     return verdict("  ratio", seconds / ours.seconds, "x", target, at_least=True) and not differing
 
 

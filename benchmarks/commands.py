@@ -1,5 +1,6 @@
 """Runs and times hingelab and stock nbgrader as whole processes."""
 
+import compileall
 import json
 import os
 import shutil
@@ -13,10 +14,13 @@ from pathlib import Path
 
 import psutil
 
+from hingelab.notebooks.shipped import PACKAGE
 from support.synthetic import ROOT, Notebook
 
 CORES = len(os.sched_getaffinity(0))
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+# As pip does on installing, and has done for nbgrader. A checkout may have no bytecode.
+compileall.compile_dir(PACKAGE, quiet=1)
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,7 @@ def classes(scratch: Path) -> list[bool]:
             cell(notebook, "setup")["outputs"] = [output]
         return notebooks
 
+    small, _ = grade(scratch / "10", students(10))
     plain, _ = grade(scratch / "200", students(200))
     again, _ = grade(scratch / "200", students(201))
     large, memory = grade(scratch / "2000", students(2000), memory=True)
@@ -59,6 +60,7 @@ def classes(scratch: Path) -> list[bool]:
         f"with 5 and 10 MB of outputs: {five:.1f} s and {ten:.1f} s; with 10 loops: {loops:.1f} s"
     )
     return [
+        verdict("A class of ten, in a fresh course", small, " s", 1.2),
         verdict("Time each, 2,000 against 200", large / 10 / plain, "x", 1.2),
         verdict("Memory for 2,000", memory, " MB", 1000),
         verdict("Extra time, 10 MB against 5 MB", (ten - plain) / (five - plain), "x", 2.5),
@@ -68,7 +70,7 @@ def classes(scratch: Path) -> list[bool]:
             "x",
             1.2,
         ),
-        verdict("One new among 200", again, " s", max(3, plain / 10)),
+        verdict("One new among 200", again, " s", 1.5),
         verdict("export for 2,000", export, " s", 5),
         verdict("Report, pages and zip for 2,000", report, " s", 5),
     ]

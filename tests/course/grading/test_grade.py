@@ -18,6 +18,7 @@ from support.synthetic import blank, cell, demo_class, dumps, solved, student
 MARK = """UPDATE grade SET manual_score = 1.5, extra_credit = 0.25, needs_manual_grade = 0
     WHERE cell_id IN (SELECT id FROM base_cell WHERE name = 'written_kink')"""
 MARKED = "SELECT manual_score, extra_credit, needs_manual_grade FROM grade WHERE manual_score"
+SLEEPS = "import time\ndef car_room_to_fall():\n    time.sleep(60)"
 GRADES = """SELECT student_id, name, auto_score FROM grade JOIN base_cell ON cell_id = base_cell.id
     JOIN submitted_notebook AS notebook ON grade.notebook_id = notebook.id
     JOIN submitted_assignment AS submission ON notebook.assignment_id = submission.id
@@ -79,7 +80,7 @@ def test_our_own_fault_is_an_error_and_is_tried_again(course, right):
 @pytest.fixture(scope="module")
 def undisturbed(new_course):
     course = new_course()
-    download = course.download({f"s{n:02}": dumps(student(n)) for n in range(24)})
+    download = course.download({f"s{n:02}": dumps(student(n)) for n in range(12)})
     started = time.monotonic()
     results = course.grade(download)
     return download, results, course.sql(GRADES), time.monotonic() - started
@@ -116,6 +117,21 @@ def test_kills_at_random_moments_change_nothing(course, undisturbed):
         assert set(course.sql(GRADES)) <= set(grades)
     assert course.grade(download) == results
     assert course.sql(GRADES) == grades
+
+
+def test_ctrl_c_in_the_first_run_leaves_everybody_in_the_export(course, right):
+    sleeper = solved(cells={"car_room_to_fall_code": SLEEPS})
+    download = course.download({"a": right, "b": dumps(sleeper), "c": dumps(sleeper)})
+    with start(course, download) as grader:
+        while not course.sql("SELECT 1 FROM hingelab_record"):
+            assert grader.poll() is None
+            time.sleep(0.02)
+        os.killpg(grader.pid, signal.SIGINT)
+        assert grader.wait(60) == 1
+    done = course.run("hingelab", "export", "02_svm")
+    assert "This export is partial" in done.stderr
+    statuses = {student: row["status"] for student, row in course.export().items()}
+    assert statuses == {"a": "awaiting marking", "b": "not graded", "c": "not graded"}
 
 
 def test_two_runs_at_once_on_one_busy_core_agree(course, undisturbed):

@@ -1,5 +1,6 @@
 """Grades one stored submission, and writes the notebook that formgrader shows for it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hingelab.checks.key import Keys
@@ -28,6 +29,9 @@ class Grader:
     confined: bool
     checks: str
     """The digest of what scores are given by."""
+
+    def grade_each(self, submissions: Sequence[Submission]) -> list[Graded]:
+        return [self.grade(submission) for submission in submissions]
 
     def grade(self, submission: Submission) -> Graded:
         try:
