@@ -1,11 +1,14 @@
 """What the feedback pages and the class report say."""
 
 import re
+import shutil
 import zipfile
 from html import unescape
 
 import pytest
 
+from hingelab.course.layout import Course
+from hingelab.course.reports import publish
 from support.desks import Client, serving
 from support.lms_samples import canvas_zip
 from support.synthetic import SLIPS, blank, cell, dumps, solved
@@ -103,6 +106,15 @@ def test_a_failure_shows_its_line_and_an_override_replaces_failed(graded):
 def test_the_tutors_places_outlast_a_run_that_changes_nothing(graded):
     graded.grade()
     assert "Where to look" in feedback(graded, 2)
+
+
+def test_pages_written_on_every_core_are_the_same(graded, monkeypatch):
+    pages = {path: path.read_bytes() for path in graded.root.glob("feedback/*/02_svm/02_svm.html")}
+    shutil.rmtree(graded.root / "feedback")
+    monkeypatch.setattr(publish, "PAGES_WORTH_A_WORKER", 1)
+    course = Course.at(graded.root)
+    publish.publish(course, course.assignment("02_svm"))
+    assert len(pages) == 7 and all(path.read_bytes() == page for path, page in pages.items())
 
 
 def test_feedback_explains_a_blank_and_no_score(graded):

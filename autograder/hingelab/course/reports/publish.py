@@ -1,8 +1,9 @@
 """Writes each student's feedback page and the staff's report, from the gradebook as it stands."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from hingelab.checks.verdicts import Verdict
 from hingelab.course.files import write_atomically
 from hingelab.course.grading.deadlines import FILE_NAME
 from hingelab.course.grading.handed_in import RECEIPTS
@@ -14,11 +15,15 @@ from hingelab.course.lms.feedback import pack_feedback
 from hingelab.course.marking.rubric import read_rubric
 from hingelab.course.nbgrader import marks
 from hingelab.course.nbgrader.gradebook import open_gradebook
+from hingelab.course.pool import cores, on_every_core
 from hingelab.course.reports import report
 from hingelab.course.reports.feedback import FeedbackWriter
 from hingelab.course.reports.pages import PAGES, question_html
 from hingelab.course.reports.places import read_places
 from hingelab.notebooks.assignment import Assignment
+from hingelab.sandbox.launcher import CAN_FORK
+
+PAGES_WORTH_A_WORKER = 40
 
 
 def publish(course: Course, assignment: Assignment) -> tuple[list[Student], list[str]]:
@@ -36,18 +41,7 @@ def publish(course: Course, assignment: Assignment) -> tuple[list[Student], list
         ticks, located = marks.read_ticks(db, name), read_places(db, name)
         overwritten = marks.overwritten(db, name)
 
-    writer = FeedbackWriter(course, assignment, rubrics, ticks)
-    questions = {cell: question_html(assignment.question(cell)) for cell in rubrics}
-    template = PAGES.get_template("feedback.html")
-    for student in students:
-        result, feedback = student.record.result, None
-        if result.status == "graded":
-            feedback = writer.feedback(student, located.get(student.id) or list(result.exercises))
-        page = template.render(
-            assignment=assignment, student=student, feedback=feedback, questions=questions
-        )
-        _write_page(course, assignment, student.id, page.encode(errors="replace"))
-
+    _write_pages(FeedbackWriter(course, assignment, rubrics, ticks), students, located)
     warnings = _warnings(course, assignment, students)
     page = PAGES.get_template("report.html").render(
         assignment=assignment,
@@ -59,6 +53,33 @@ def publish(course: Course, assignment: Assignment) -> tuple[list[Student], list
     )
     write_atomically(course.report(assignment.id), page.encode(errors="replace"))
     return students, warnings
+
+
+def _write_pages(
+    writer: FeedbackWriter, students: Sequence[Student], located: Mapping[str, list[Verdict]]
+) -> None:
+    course, assignment = writer.course, writer.assignment
+    questions = {cell: question_html(assignment.question(cell)) for cell in writer.rubrics}
+    template = PAGES.get_template("feedback.html")
+
+    def write(share: slice) -> None:
+        for student in students[share]:
+            result, feedback = student.record.result, None
+            if result.status == "graded":
+                verdicts = located.get(student.id) or list(result.exercises)
+                feedback = writer.feedback(student, verdicts)
+            page = template.render(
+                assignment=assignment, student=student, feedback=feedback, questions=questions
+            )
+            _write_page(course, assignment, student.id, page.encode(errors="replace"))
+
+    workers = min(cores(), len(students) // PAGES_WORTH_A_WORKER)
+    if workers < 2 or not CAN_FORK:
+        write(slice(None))
+        return
+    with on_every_core(write, [slice(n, None, workers) for n in range(workers)]) as futures:
+        for future in futures:
+            future.result()
 
 
 def _write_page(course: Course, assignment: Assignment, student: str, content: bytes) -> None:
