@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from jupyter_client.manager import start_new_kernel
 
 from support.grading_one import SVM, graded, scored_here, seeded
-from support.hard_cases import code_cell
+from support.hard_cases import VECTORIZED, code_cell
 from support.synthetic import cell, solved
 
 EXERCISES = ["svm_example_loss", "svm_initial_loss", "svm_loss_after_scaling"]
@@ -129,3 +129,15 @@ def test_ordinary_cells_mean_what_they_mean_in_a_kernel(kernel, confined, folder
     for result in graded(notebook, confined, FILES), scored_here(notebook, folder):
         scores = {v.name: v.score for v in result.exercises if v.name in EXERCISES}
         assert scores == expected, result.as_text()
+
+
+@pytest.mark.parametrize(
+    ("start", "points"),
+    [("assert all(0 <= k < W.shape[1] for k in y)", 4), ("sum(map(max, X))", 2.5)],
+)
+def test_a_kernel_counts_loops_as_the_grader_does(kernel, confined, start, points):
+    source = cell(solved(), VECTORIZED)["source"].replace("    return", f"    {start}\n    return")
+    kernel("%reset -f")
+    kernel(SVM.setup)
+    assert float(kernel(f"\n%pwd\n{source}", got="check(svm_loss_vectorized)")["got"]) == points
+    assert graded(solved(cells={VECTORIZED: source}), confined).score == 16 + points

@@ -10,7 +10,7 @@ from hingelab.archives import list_files
 from hingelab.checks.judge import judge_all
 from hingelab.checks.key import Key, Keys
 from hingelab.checks.verdicts import Result, Verdict
-from hingelab.checks.work import Work, find_work, find_works, helpers_beside, read_notebook
+from hingelab.checks.work import Work, helpers_beside
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import Cell
 from hingelab.sandbox.calls import borrowed
@@ -21,7 +21,7 @@ from hingelab.sandbox.program import Program
 from hingelab.sandbox.session import Session
 from hingelab.sandbox.wire import Function
 
-__all__ = ["Work", "find_work", "find_works", "helpers_beside", "read_notebook"]
+__all__ = ["Work"]
 
 Loading = TypeVar("Loading", Session, Here)
 Explain = Callable[[Session, Verdict], Verdict]

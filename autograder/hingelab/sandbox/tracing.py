@@ -49,7 +49,8 @@ class Tracer:
         self._open_frames = 0
         self._validating: dict[CodeType, frozenset[int]] = {}
         self._next_look = float("inf")
-        self._running = self._stopped = False
+        self._running = False
+        self._stopped: PastLimit | None = None
 
     def run(self, function: Function, /, *args: Any, **kwargs: Any) -> Any:
         if not self._budget and not self._counting:
@@ -164,9 +165,10 @@ class Tracer:
         # Once stopped, the code gets one more moment, in which `with` and `finally` can tidy up.
         self._next_look = 0 if self._stopped else now + MOMENT
         if self._budget.spent > seconds or now - self._started > PATIENCE * seconds:
-            self._stopped = True
+            # The same error again, whose traceback ends where the code was first stopped.
+            self._stopped = self._stopped or PastLimit(out_of_time(seconds))
             frame.f_trace = _WhenDropped(lambda: self._resume(frame))
-            raise PastLimit(out_of_time(seconds))
+            raise self._stopped
 
     def _resume(self, frame: FrameType) -> None:
         """Python drops a tracer that raises, after which a bare `except:` would loop for ever."""
