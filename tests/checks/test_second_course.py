@@ -123,6 +123,7 @@ def test_home_and_the_grader_say_the_same(built, graded, home, student):
     assignment = Assignment.read(home / f"{ID}.ipynb")
     work = Work(read_cells(notebook_with(built, WORK[student][0])))
     at_home = score_here(student, work, assignment, practice_keys(assignment), home).exercises
+    assert at_home[2].with_stand_ins == ("no_bias" in student)
     assert [(each.score, each.message) for each in at_home] == [
         (each["score"], each["message"]) for each in graded[student]["exercises"]
     ]

@@ -99,6 +99,7 @@ class Trial:
             checks=checks,
             titles={each.diagnosis: each.title for each in findings if each.title},
             reasons={title: self._whole_reason(each) for title, each in reasons.items()},
+            with_stand_ins=isinstance(self.attempt.call, Redirected),
         )
 
     def _whole_reason(self, findings: Sequence[Finding]) -> str:

@@ -50,6 +50,8 @@ class Verdict:
     """For the diagnoses whose ids do not read well as words."""
     reasons: dict[str, str] = field(default_factory=dict, compare=False)
     """For each check that did not pass, a message that stands alone. They are not stored."""
+    with_stand_ins: bool = field(default=False, compare=False)
+    """It was checked with right results in place of a failing helper's. This is not stored."""
 
     def title(self, diagnosis: str) -> str:
         return self.titles.get(diagnosis) or diagnosis.replace("_", " ").capitalize()
@@ -89,7 +91,7 @@ class Verdict:
 
     def as_json(self) -> dict[str, Any]:
         raw = vars(self) | {"places": [place.as_json() for place in self.places]}
-        del raw["reasons"]
+        del raw["reasons"], raw["with_stand_ins"]
         for optional in ("note", "titles"):
             if not raw[optional]:
                 del raw[optional]
