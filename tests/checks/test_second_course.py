@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from hingelab.checks.folder import practice_keys
-from hingelab.checks.submission import Work, score_here
+from hingelab.checks.submission import score_here
+from hingelab.checks.work import Work
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import read_cells
 from support.courses import Course, by_id, exercise, run

@@ -11,8 +11,9 @@ import pytest
 from hingelab.checks.folder import practice_keys
 from hingelab.checks.key import Key
 from hingelab.checks.standard import checks_of
-from hingelab.checks.submission import Work, function_here
+from hingelab.checks.submission import function_here
 from hingelab.checks.verdicts import Verdict
+from hingelab.checks.work import Work
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment, identify
 from hingelab.notebooks.cells import read_cells
