@@ -4,9 +4,9 @@ Most compare the function with itself on related inputs, so another mistake does
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from hingelab.checks.attempt import Attempt, Failed
 from hingelab.checks.exercise import Array, Case
@@ -19,10 +19,11 @@ HUGE = 1e9
 LOG_OF_ZERO = ("ValueError: math domain error", "ValueError: expected a positive input")
 
 
-def loss_case(W: ArrayLike, X: ArrayLike, y: ArrayLike, reg: float = 0.0) -> Case:
+def loss_case(W: object, X: object, y: object, reg: float = 0.0) -> Case:
     return {"W": np.array(W, float), "X": np.array(X, float), "y": np.array(y), "reg": reg}
 
 
+@cache
 def one_example(*scores: float) -> Case:
     """An example of the last class that gets these scores. Its slopes are the first row of dW."""
     return loss_case([scores, np.zeros(len(scores))], [[1, 0]], [len(scores) - 1])
