@@ -51,6 +51,7 @@ class Outcome:
     verdict: object
     seconds: float
     verdict_seconds: float
+    undefined_at: int
 
     @property
     def is_found(self):
@@ -59,7 +60,9 @@ class Outcome:
 
     @property
     def is_misled(self):
-        return bool(self.verdict.places) and not any(map(self.is_slip, self.verdict.places))
+        """The first use of a name that the slip left undefined is no wrong line, nor the slip's."""
+        places = self.verdict.places
+        return bool(places) and not any(self.is_slip(p) or p.line == self.undefined_at for p in places)
 
     def is_slip(self, place):
         is_own = place.code.startswith(f"def {self.function.name}(")
@@ -95,7 +98,9 @@ class Course:
         verdict = locate(own, key, verdict)
         seconds = time.process_time() - judged
         written = Function(function.name, source, function.preamble)
-        return Outcome(written, group, kind, slips, verdict, seconds, judged - start)
+        first = live(own)(list(key.cases[-1].values()))
+        undefined_at = first.line if first.error_type in ("NameError", "UnboundLocalError") else 0
+        return Outcome(written, group, kind, slips, verdict, seconds, judged - start, undefined_at)
 
 
 def planted(course, functions, count, size, rng):

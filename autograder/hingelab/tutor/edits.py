@@ -34,12 +34,12 @@ def added(anchor: Line, depth: int, text: str) -> Line:
 
 
 class Scene:
-    """One line that ran, with the values that it saw."""
+    """One line, with the values that it saw."""
 
     def __init__(self, program: Program, position: int, recording: Recording) -> None:
         self.program, self.position, self.recording = program, position, recording
         self.line = program[position]
-        self.scope = recording.scopes[self.line.id]
+        self.scope = recording.scopes.get(self.line.id, {})
 
     def rewritten(self, text: str, kind: str, focus: ast.expr | None = None) -> Edit:
         line = replace(self.line, text=text)

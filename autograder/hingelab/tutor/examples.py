@@ -19,6 +19,8 @@ MOST_ITEMS = 2_000
 class Milestone:
     """A value that the reference passes through. Each loop around it adds an axis in front."""
 
+    number: int
+    """They are numbered as the reference reaches them, alike in every example."""
     name: str
     """The lesson's name for it, if it has one."""
     table: Array
@@ -31,7 +33,6 @@ class Example:
     expected: list[list[Array] | None]
     """For each returned value, the arrays that it consists of. None if any value will do."""
     milestones: dict[int, Milestone]
-    """A number stands for the same step of the reference in every example."""
 
 
 def inputs_of(key: Key) -> list[tuple[str, Case, bool]]:
@@ -49,7 +50,7 @@ def examples_of(key: Key) -> list[Example]:
     own = iter(inputs_of(key))
     examples = []
     for stage, arguments, expected, steps in key.milestones:
-        milestones = {number: Milestone(name, table) for number, name, table in steps}
+        milestones = {number: Milestone(number, name, table) for number, name, table in steps}
         case = next(own)[1] if arguments is None else arguments
         examples.append(Example(stage, case, expected, milestones))
     return examples

@@ -69,10 +69,10 @@ class Lab:
         return Standing(levels, goal, failures, crashes)
 
     def shown_by(self, standing: Standing, part: int, program: Program) -> Example:
-        """The failing example that has milestones and the most entries, so that few coincide."""
+        """The failing example that has milestones, and in which the fewest values coincide."""
         code = self.runner.compiled(python(program))
         assert code, "only programs that compiled get this far"
-        for example in reversed(self.stages[standing.levels[part]]):
+        for example in sorted(self.stages[standing.levels[part]], key=_richness, reverse=True):
             if example.milestones and part not in self.right(self.run(code, example), example):
                 return example
         return standing.failures[part]
@@ -151,6 +151,12 @@ def changed(example: Example, arguments: Sequence[Any]) -> list[str]:
         if isinstance(before, np.ndarray)
         and not (before.shape == after.shape and np.allclose(before, after, 1e-9, 1e-9, True))
     ]
+
+
+def _richness(example: Example) -> tuple[int, int, int]:
+    arrays = [each for each in example.arguments.values() if isinstance(each, np.ndarray)]
+    lengths = {length for each in arrays for length in each.shape}
+    return min(3, *lengths, 3), len(lengths), size(example.arguments)
 
 
 def _is_further(levels: Levels, standing: Standing) -> bool:

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from hingelab.tutor.edits import Edit, added
+from hingelab.tutor.edits import Edit, Scene, added
 from hingelab.tutor.lines import CLAUSES, Line, Program, end_of, headings_above
 
 LONGEST_RUN = 4
 """How many neighbouring statements may have been indented together by mistake."""
 
 
-def layout_edits(program: Program, position: int) -> Iterator[Edit]:
-    line = program[position]
+def layout_edits(scene: Scene) -> Iterator[Edit]:
+    program, position, line = scene.program, scene.position, scene.line
     if not line.depth or line.text.startswith(CLAUSES) or line.text == "pass":
         return
     stop = position

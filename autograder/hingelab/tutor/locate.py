@@ -95,7 +95,8 @@ def _find_slips(lab: Lab, program: Program, diagnosis: Diagnosis) -> None:
                 slips, diagnosis.note = narrowed(
                     [replace(study, part=p) if p != study.part else study for p in parts]
                 )
-                diagnosis.slips += slips
+                told = {slip[0].line.id for slip in diagnosis.slips}
+                diagnosis.slips += [slip for slip in slips if slip[0].line.id not in told]
             return
         diagnosis.slips.append(_remarks(study, repairs))
         program = repairs[0].program

@@ -10,6 +10,7 @@ from hingelab.tutor.examples import Example, Milestone, numbers
 from hingelab.tutor.recording import Recording, Site
 
 TOLERANCE = 1e-5
+GIVEN = "an argument"
 Order = tuple[int, ...]
 
 
@@ -49,7 +50,9 @@ class Matcher:
     def __init__(self, example: Example) -> None:
         given = (numbers(value) for value in example.arguments.values())
         self._known = list(example.milestones.values())
-        self._known += [Milestone("", each.astype(float)) for each in given if each is not None]
+        self._known += [
+            Milestone(-1, GIVEN, each.astype(float)) for each in given if each is not None
+        ]
         self._arranged: dict[tuple[int, ...], list[tuple[Milestone, Array]]] = {}
         self._found: dict[tuple[tuple[int, ...], bytes], Milestone | None] = {}
 

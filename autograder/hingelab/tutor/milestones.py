@@ -14,6 +14,7 @@ from hingelab.checks.key import Key
 from hingelab.checks.responses import arguments_of
 from hingelab.sandbox.calls import live
 from hingelab.tutor.examples import inputs_of, leaves, parts_of
+from hingelab.tutor.lines import Program, end_of
 from hingelab.tutor.matching import is_telling
 from hingelab.tutor.reading import Unreadable, read_work
 from hingelab.tutor.recording import RETURNED, Recorder, Site
@@ -94,14 +95,24 @@ def _steps(exercise: Exercise, reference: Function, cases: Sequence[Case | None]
         if case is not None:
             for name, site, table in _tables(exercise, recorder, case):
                 found.setdefault((name, site), {})[position] = table
-    seen = set()
-    for (name, _), tables in sorted(found.items(), key=lambda item: not item[0][0]):
-        content = tuple((position, table.tobytes()) for position, table in tables.items())
-        if content not in seen and any(map(is_telling, tables.values())):
-            seen.add(content)
-            for position, table in tables.items():
-                steps[position].append([len(seen), name, table])
+    distinct: dict[object, tuple[str, Site]] = {}
+    for name, site in sorted(found, key=lambda each: not each[0]):
+        tables = found[name, site]
+        if any(map(is_telling, tables.values())):
+            content = tuple((position, table.tobytes()) for position, table in tables.items())
+            distinct.setdefault(content, (name, site))
+    in_order = sorted(distinct.values(), key=lambda each: _time_of(work.program, *each))
+    for number, (name, site) in enumerate(in_order):
+        for position, table in found[name, site].items():
+            steps[position].append([number, name, table])
     return steps
+
+
+def _time_of(program: Program, name: str, site: Site) -> tuple[int, bool]:
+    """A line's expressions come before its result, and a loop's results after its last line."""
+    line = program[site.line]
+    is_loop_result = line.is_loop and name and name not in line.writes
+    return end_of(program, site.line) - 1 if is_loop_result else site.line, bool(name)
 
 
 def _tables(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hingelab.checks.exercise import Array
 from hingelab.tutor.edits import Edit, Scene, added, is_whole
-from hingelab.tutor.lines import headings_above, written_by
+from hingelab.tutor.lines import Line, headings_above, written_by
 
 
 def echoes(scene: Scene) -> Iterator[Edit]:
@@ -61,11 +61,13 @@ def missing_updates(scene: Scene) -> Iterator[Edit]:
     scene.arrays.update({name: value for name, value in late.items() if value is not None})
     fresh = [n for n in written_by(program, program.index(loops[0])) if n in scene.arrays]
     fresh += [name for loop in loops for name in loop.writes if name in scene.arrays]
-    values = dict.fromkeys([*fresh, *_picked(scene), "1"])
+    steps = [n for n, v in scene.arrays.items() if not v.ndim and v.dtype.kind == "f"]
+    values = dict.fromkeys(["1", *fresh, *_picked(scene), *steps])
     for depth in range(line.depth, max(following, loops[0].depth), -1):
-        for name in [name for name in outer if name in made]:
-            for text in _accumulations(scene, name, outer[name], list(values)):
-                yield Edit(position + 1, position + 1, [added(line, depth, text)], line, "missing")
+        names = sorted((n for n in outer if n in made), key=lambda name: name in fresh)
+        texts = [t for name in names for t in _accumulations(scene, name, outer[name], [*values])]
+        for text in [*_undone(scene, loops[-1], [*values]), *texts]:
+            yield Edit(position + 1, position + 1, [added(line, depth, text)], line, "missing")
 
 
 def missing_guards(scene: Scene) -> Iterator[Edit]:
@@ -112,6 +114,15 @@ def _entries(scene: Scene, value: Array) -> Iterator[tuple[str, int]]:
             if is_whole(labels, 1):
                 yield f"np.arange(len({name})), {name}", 1
                 yield f"{name}, np.arange(len({name}))", 0
+
+
+def _undone(scene: Scene, loop: Line, values: list[str]) -> Iterator[str]:
+    """One more change of an entry that the loop changes more than once, such as putting it back."""
+    body = scene.program[scene.program.index(loop) + 1 : scene.position + 1]
+    targets = [line.text.split(" ")[0] for line in body if line.writes and not line.is_heading]
+    for target in dict.fromkeys(targets):
+        if target.endswith("]") and targets.count(target) > 1:
+            yield from (f"{target} {sign}= {value}" for sign in ("", "+") for value in values)
 
 
 def _picked(scene: Scene) -> Iterator[str]:

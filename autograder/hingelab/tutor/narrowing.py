@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
-from hingelab.tutor.lines import Line, end_of, headings_above
+import numpy as np
+
+from hingelab.tutor.lines import Line, end_of
+from hingelab.tutor.matching import GIVEN
+from hingelab.tutor.omissions import never_made, never_updated, unused
 from hingelab.tutor.recording import RETURNED
 from hingelab.tutor.remarks import Remark, listed
 from hingelab.tutor.repairs import Repair
 from hingelab.tutor.study import Study
-from hingelab.tutor.substitution import Swap, first_swap, suspects
+from hingelab.tutor.substitution import Swap, first_swap, result_site, suspects
 from hingelab.tutor.symptoms import symptom
 from hingelab.tutor.wording import contrast, on_example, right_so_far, subject
 
@@ -19,24 +23,19 @@ def narrowed(studies: Sequence[Study]) -> tuple[list[list[Remark]], str]:
     first = studies[0]
     seen = symptom(first)
     if first.recording.run.error:
-        return ([[seen, *_never_made(first)]] if seen else []), ""
+        return ([[seen, *never_made(first), *_shape_made(first)]] if seen else []), ""
     slips: list[list[Remark]] = [[seen]] if seen else []
     notes = []
     for study in studies:
         if not study.returns(study.program[0].source.name):
             return [[_no_return(study)]], ""
-        swap = first_swap(study) or _at_the_return(study)
-        if not swap:
-            continue
+        wanted = study.example.expected[study.part] or [np.empty(0)]
+        swap = first_swap(study) or Swap(result_site(study), wanted[0])
         lines = suspects(study, swap.site)
-        if swap.site in study.matches:
-            remarks = _stops_short(study, swap)
-        elif len(lines) <= MOST_SUSPECTS:
-            remarks = _goes_wrong(study, swap, lines)
-        else:
-            remarks = []
+        remarks = never_updated(study, swap.site) or _confirmed(study, swap, lines)
+        if not remarks:
             notes.append(_how_far(study, swap, lines))
-        remarks += _unused(study)
+        remarks = [*remarks[:1], *unused(study), *remarks[1:]]
         told = {remark.line for slip in slips for remark in slip}
         if remarks and told.isdisjoint(each.line for each in remarks) and told.isdisjoint(lines):
             slips.append(remarks)
@@ -55,11 +54,10 @@ def other_end(study: Study, repair: Repair) -> list[Remark]:
     ]
 
 
-def _at_the_return(study: Study) -> Swap | None:
-    name = RETURNED if len(study.example.expected) == 1 else f"{RETURNED} {study.part}"
-    sites = study.returns(study.program[0].source.name)
-    site = next((each for each in sites if each.name == name), sites[0])
-    return Swap(site, study.example.expected[study.part][0])
+def _confirmed(study: Study, swap: Swap, lines: list[Line]) -> list[Remark]:
+    if swap.site in study.matches and not swap.site.name.startswith(RETURNED):
+        return _stops_short(study, swap)
+    return _goes_wrong(study, swap, lines) if len(lines) <= MOST_SUSPECTS else []
 
 
 def _difference(study: Study, swap: Swap) -> str:
@@ -112,31 +110,26 @@ def _how_far(study: Study, swap: Swap, lines: list[Line]) -> str:
     )
 
 
-def _unused(study: Study) -> list[Remark]:
-    read = {name for line in study.program for name in line.reads}
-    return [
-        Remark(study.line_of(site), f"`{site.name}` is worked out here, but no line uses it.")
-        for site in study.recording.values
-        if site.name not in read and not site.name.startswith((RETURNED, "_"))
-        if study.is_doubtful(site) or site in study.matches
-    ][-1:]
-
-
 def _no_return(study: Study) -> Remark:
     own = [line for line in study.program if line.source is study.program[0].source]
     last = [line for line in own if line.text != "pass"][-1]
     return Remark(last, "The function ends after this line, without having returned anything.")
 
 
-def _never_made(study: Study) -> list[Remark]:
-    """A total that a loop adds to has to be started before that loop."""
+def _shape_made(study: Study) -> list[Remark]:
+    """Of the arrays that did not fit together, the one that no milestone vouches for."""
     line = study.recording.failed_at[-1]
-    loops = [h for h in headings_above(study.program, study.positions[line.id]) if h.is_loop]
-    if not isinstance(study.recording.run.error, NameError) or not loops:
+    if not isinstance(study.recording.run.error, ValueError | IndexError):
         return []
-    scope = study.recording.scopes[line.id]
-    updated = [name for name in line.writes if name in line.reads and name not in scope]
+    doubted = [
+        (site, array.shape)
+        for site in study.inputs(line)
+        if (array := study.recording.values[site][-1].array) is not None and array.ndim
+        if site not in study.matches or study.matches[site].name == GIVEN
+        if not study.line_of(site).is_loop and not site.name.startswith(RETURNED)
+    ]
+    doubted.sort(key=lambda each: each[0].line)
     return [
-        Remark(loops[0], f"`{name}` needs a first value, which no line up to this loop gives it.")
-        for name in updated
+        Remark(study.line_of(site), f"`{site.name}` gets its shape, {shape}, on this line.")
+        for site, shape in doubted[-1:]
     ]

@@ -1,9 +1,7 @@
 """Reads a live function and its helpers into a program, with a private copy of what it uses."""
 
 import ast
-import builtins
 import inspect
-import io
 import linecache
 import tokenize
 from collections.abc import Callable, Iterator
@@ -18,6 +16,7 @@ import numpy as np
 from hingelab.checks.exercise import Exercise, cache_in
 from hingelab.sandbox.sources import LIBRARIES, place_of
 from hingelab.tutor.lines import Line, Source, is_numpy, root_name
+from hingelab.tutor.stand_ins import modest_numpy, quiet_builtins
 
 MAX_LINES = 400
 LARGEST_COPY = 100_000
@@ -47,7 +46,7 @@ class Work:
 
 
 def read_work(function: Callable[..., Any], exercise: Exercise) -> Work:
-    work = Work(shared={"__builtins__": _quiet_builtins(), "__name__": "student"})
+    work = Work(shared={"__builtins__": quiet_builtins(), "__name__": "student"})
     own = _own_function(function)
     if not own:
         raise Unreadable
@@ -76,6 +75,8 @@ def read_work(function: Callable[..., Any], exercise: Exercise) -> Work:
             raise Unreadable from None
         if len(work.program) > MAX_LINES:
             raise Unreadable
+    if not any("np" in line.reads for line in work.program):
+        work.shared["np"] = modest_numpy()  # edits may need it
     return work
 
 
@@ -105,7 +106,9 @@ def _global_names(code: CodeType) -> Iterator[str]:
 
 
 def _lend(work: Work, name: str, value: Any) -> None:
-    if isinstance(value, ModuleType | type) or inspect.isroutine(value) or _is_numpys(value):
+    if value is np:
+        work.shared[name] = modest_numpy()
+    elif isinstance(value, ModuleType | type) or inspect.isroutine(value) or _is_numpys(value):
         work.shared[name] = value
     elif isinstance(value, np.ndarray) and value.nbytes > LARGEST_COPY:
         work.shared[name] = value.view()
@@ -119,19 +122,6 @@ def _lend(work: Work, name: str, value: Any) -> None:
 
 def _is_numpys(value: Any) -> bool:
     return callable(value) and type(value).__module__.startswith("numpy")
-
-
-def _quiet_builtins() -> dict[str, Any]:
-    def nothing(*_args: Any, **_kwargs: Any) -> None:
-        return None
-
-    def open_in_memory(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
-        if set(mode) <= set("rbt"):
-            return open(file, mode, *args, **kwargs)  # noqa: PTH123
-        return io.BytesIO() if "b" in mode else io.StringIO()
-
-    silent = dict.fromkeys(("print", "input", "breakpoint", "display", "help"), nothing)
-    return vars(builtins) | silent | {"open": open_in_memory}
 
 
 def _lines_of(function: FunctionType, name: str, work: Work) -> list[Line]:

@@ -8,25 +8,26 @@ from hingelab.tutor.experiments import Trial
 from hingelab.tutor.layout_edits import layout_edits
 from hingelab.tutor.lines import Line, python
 from hingelab.tutor.missing_steps import echoes, missing_guards, missing_steps, missing_updates
-from hingelab.tutor.recording import Recorder, Recording
+from hingelab.tutor.recording import Recorder, Recording, Site
 from hingelab.tutor.small_edits import token_edits
 from hingelab.tutor.study import Study
-from hingelab.tutor.wider_edits import lost_terms, wider_edits
+from hingelab.tutor.wider_edits import lost_terms, other_names, storage_edits, wider_edits
 
-BUDGET = 110_000
+BUDGET = 200_000
 """The work allowed for one function, in executed lines, so that no answer depends on a clock."""
 RESERVE = 40_000
 """More for the smallest edits alone, so that a second slip is still looked for."""
 MOST_RANKED = 12
 Maker = Callable[[Scene], Iterable[Edit]]
 TIERS: list[list[Maker]] = [
-    [token_edits, lambda scene: layout_edits(scene.program, scene.position), echoes],
+    [token_edits, storage_edits, layout_edits, echoes],
     [missing_guards, missing_steps],
     [wider_edits],
     [missing_updates],
     [lost_terms],
 ]
 """The smallest edits come first."""
+WIDE_TIER = 2
 UNLIKELY = ("extra", "harmful", "too early", "unused", "incomplete", "brackets")
 
 
@@ -42,31 +43,43 @@ class Repair:
     """How many of the student's values meet a milestone only with the edit, or only without."""
     is_at_its_line: bool
     """The first value that it brings to a milestone is that of the line that it changes."""
+    is_contrived: bool
+    """It adds a step whose result the reference never has."""
     tier: int
 
     @property
     def evidence(self) -> tuple[int, int]:
         """An edit downstream of the slip leaves values wrong, and one upstream spoils some."""
-        return self.progress, self.gained - self.lost
+        return self.progress, self.gained - self.lost - self.is_contrived
 
 
 def best_repairs(study: Study) -> list[Repair]:
     """The likeliest first, and one for each line."""
     repairs: list[Repair] = []
-    for tier, makers in enumerate(TIERS):
+    is_undefined = isinstance(study.recording.run.error, NameError)
+    for tier, makers in enumerate([TIERS[0], [other_names]] if is_undefined else TIERS):
         settled = {each.edit.blamed for each in repairs if _is_whole(study, each)}
         trials = list(_trials(study, makers, settled, BUDGET + (0 if tier else RESERVE)))
         trials.sort(key=lambda trial: -_progress(study, trial))
         repairs += [_assessed(study, trial, tier) for trial in _few_for_each_line(trials)]
-        repairs = sorted(filter(_is_confirmed, repairs), key=_rank, reverse=True)
-        if repairs and repairs[0].progress and repairs[0].is_at_its_line and not repairs[0].lost:
-            break
-        if repairs and _is_whole(study, repairs[0]) and not study.example.milestones:
+        repairs = [each for each in repairs if _is_confirmed(study, each)]
+        repairs.sort(key=_rank, reverse=True)
+        if repairs and _is_convincing(study, repairs[0], tier):
             break
     best: dict[int, Repair] = {}
     for repair in repairs:
         best.setdefault(repair.edit.blamed.id, repair)
     return list(best.values())
+
+
+def _is_convincing(study: Study, repair: Repair, tier: int) -> bool:
+    """Whether the search may end. One value may come right by an edit that hides a slip in two."""
+    if repair.lost or not repair.progress or repair.is_contrived:
+        return False
+    if not _is_whole(study, repair):
+        return repair.is_at_its_line and tier >= WIDE_TIER
+    is_plain = repair.edit.kind not in UNLIKELY
+    return repair.is_at_its_line or not study.example.milestones or (is_plain and tier > 0)
 
 
 def _trials(study: Study, makers: list[Maker], settled: set[Line], budget: int) -> Iterator[Trial]:
@@ -76,7 +89,9 @@ def _trials(study: Study, makers: list[Maker], settled: set[Line], budget: int) 
         scene = Scene(study.program, position, study.recording)
         seen = {python([scene.line])}
         edits = []
-        for edit in (edit for make in makers for edit in make(scene)):
+        has_run = scene.line.id in study.recording.scopes
+        usable = [make for make in makers if has_run or make is layout_edits]
+        for edit in (edit for make in usable for edit in make(scene)):
             text = python(edit.lines)
             if edit.blamed not in settled and not edit.blamed.added and text not in seen:
                 seen.add(text)
@@ -87,9 +102,10 @@ def _trials(study: Study, makers: list[Maker], settled: set[Line], budget: int) 
 def _by_suspicion(study: Study) -> list[int]:
     """The lines that ran. Those that give a right value come last, for the budget may end."""
     right = {site.line for site in study.matches}
-    ran = [p for p, line in enumerate(study.program) if line.id in study.recording.scopes]
-    ran = [position for position in ran if not study.program[position].added]
-    return sorted(ran, key=lambda position: study.program[position].id in right)
+    ran = {p for p, line in enumerate(study.program) if line.id in study.recording.scopes}
+    ran |= {position + 1 for position in ran}  # a line that is shut off by its indentation
+    ran = {p for p in ran if p < len(study.program) and not study.program[p].added}
+    return sorted(ran, key=lambda position: (study.program[position].id in right, position))
 
 
 def _few_for_each_line(trials: list[Trial]) -> list[Trial]:
@@ -114,21 +130,44 @@ def _is_whole(study: Study, repair: Repair) -> bool:
 def _assessed(study: Study, trial: Trial, tier: int) -> Repair:
     program = trial.edit.applied(study.program)
     recording = Recorder(study.lab.runner, program).record(study.example.arguments)
-    matches = [site for site in study.matcher.matches(recording) if site.line >= 0]
-    gained = [site for site in matches if site not in study.matches]
+    matches = study.matcher.matches(recording)
+    step = trial.edit.lines[0] if trial.edit.kind == "missing" else None
+    is_contrived = bool(
+        step
+        and step.writes[0] in step.reads
+        and "+=" not in step.text
+        and Site(-1, step.writes[0]) not in matches
+    )
+    gained = [site for site in matches if site not in study.matches and site.line >= 0]
     lost = [site for site in study.matches if site not in matches and site.line >= 0]
     is_at_its_line = bool(gained) and trial.edit.blamed in study.writers(gained[0])
     progress = _progress(study, trial)
     return Repair(
-        trial.edit, program, recording, progress, len(gained), len(lost), is_at_its_line, tier
+        trial.edit,
+        program,
+        recording,
+        progress,
+        len(gained),
+        len(lost),
+        is_at_its_line,
+        is_contrived,
+        tier,
     )
 
 
-def _is_confirmed(repair: Repair) -> bool:
+def _is_confirmed(study: Study, repair: Repair) -> bool:
     """To end a crash is not enough: the line must then give one of the reference's values."""
-    return bool(repair.progress or (repair.is_at_its_line and not repair.lost))
+    if _is_whole(study, repair):
+        return True
+    if not study.recording.run.error:
+        return repair.progress > 0
+    is_moved = repair.edit.kind in ("too deep", "too shallow")
+    if isinstance(study.recording.run.error, NameError) and not is_moved:
+        return False  # any other name would end that crash
+    is_plain = repair.edit.kind not in UNLIKELY
+    return is_plain and not repair.lost and (repair.is_at_its_line or repair.progress > 0)
 
 
 def _rank(repair: Repair) -> tuple[object, ...]:
     is_likely = repair.edit.kind not in UNLIKELY
-    return *repair.evidence, is_likely, -repair.tier, -repair.edit.start
+    return *repair.evidence, is_likely, repair.is_at_its_line, -repair.tier, -repair.edit.start

@@ -42,6 +42,7 @@ def token_edits(scene: Scene) -> Iterator[Edit]:
                 yield from _operators(scene, node, node.values[0], node.values[1], ("and", "or"))
             case ast.UnaryOp():
                 yield scene.replaced(node, scene.line.quote(node.operand), "sign")
+                yield scene.replaced(node, f"-({scene.line.quote(node.operand)})", "sign")
             case ast.Constant():
                 yield from _constants(scene, node, parent)
             case ast.Subscript():
@@ -57,6 +58,8 @@ def token_edits(scene: Scene) -> Iterator[Edit]:
 
 def _assignments(scene: Scene) -> Iterator[Edit]:
     line, node = scene.line, scene.line.node
+    if isinstance(node, ast.Assign) and scene.value(node.value) is not None:
+        yield scene.replaced(node.value, f"-({line.quote(node.value)})", "sign")
     if isinstance(node, ast.Assign) and len(node.targets) == 1:
         target, value = line.quote(node.targets[0]), line.quote(node.value)
         if not isinstance(node.targets[0], ast.Tuple) and set(line.writes) <= scene.scope.keys():

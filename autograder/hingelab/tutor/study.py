@@ -7,7 +7,7 @@ from functools import cached_property
 from hingelab.tutor.examples import Example, Milestone
 from hingelab.tutor.experiments import Lab, Standing
 from hingelab.tutor.lines import Line, Program, end_of, headings_above
-from hingelab.tutor.matching import Matcher, is_telling
+from hingelab.tutor.matching import GIVEN, Matcher, is_telling
 from hingelab.tutor.recording import RETURNED, Recorder, Recording, Site
 
 
@@ -93,6 +93,8 @@ class Study:
     def right_inputs(self, line: Line) -> list[str]:
         """The nearest variables behind a line that milestones vouch for."""
         sites = [site for site in self.inputs(line) if site in self.matches]
-        return [
-            s.name for s in sites if not s.name.startswith(RETURNED) and s.name not in line.writes
+        sites = [
+            s for s in sites if self.matches[s].name != GIVEN and not s.name.startswith(RETURNED)
         ]
+        sites = [s for s in sites if self.is_loop_result(s) or not self.line_of(s).is_loop]
+        return [site.name for site in sites if site.name not in line.writes]

@@ -48,8 +48,10 @@ def first_swap(study: Study) -> Swap | None:
     others = [each for each in stage if each.milestones and each is not example][-CONFIRMATIONS:]
     recorder = Recorder(lab.runner, study.program)
     recordings = {example: study.recording} | {e: recorder.record(e.arguments) for e in others}
+    open_sites = behind(study, result_site(study))
     for site, table in study.recording.tables.items():
-        if site.name.startswith(RETURNED) or site.line < 0 or lab.runner.spent > budget:
+        is_own = site.line >= 0 and not site.name.startswith(RETURNED)
+        if not is_own or site not in open_sites or lab.runner.spent > budget:
             continue
         fits = list(_fits(example, table))
         code = lab.runner.compiled(python(_with_given(study, site))) if fits else None
@@ -67,22 +69,38 @@ def first_swap(study: Study) -> Swap | None:
 
 def suspects(study: Study, site: Site) -> list[Line]:
     """The lines that lead from values known to be right to this one, in order."""
-    found: set[Line] = set()
+    found = {
+        line
+        for each in behind(study, site)
+        if each == site or (each not in study.matches and _can_be_wrong(study, each))
+        for line in study.writers(each)
+    }
+    return sorted((line for line in found if not line.added), key=lambda line: line.id)
+
+
+def behind(study: Study, site: Site) -> set[Site]:
+    """A value and those that it is made from, back to the first that a milestone vouches for."""
     seen, waiting = {site}, [site]
     while waiting:
         latest = waiting.pop()
         for line in study.writers(latest):
-            if latest == site or study.is_doubtful(latest) or study.is_loop_result(latest):
-                found.add(line)
             conditions = headings_above(study.program, study.positions[line.id])[1:]
-            inputs = (
-                _inputs(study, latest) if latest.name.startswith(RETURNED) else study.inputs(line)
-            )
-            for earlier in [*inputs, *(each for h in conditions for each in study.inputs(h))]:
+            own = _inputs(study, latest) if latest.name.startswith(RETURNED) else study.inputs(line)
+            for earlier in [*own, *(each for h in conditions for each in study.inputs(h))]:
                 if earlier not in seen and earlier not in study.matches:
-                    seen.add(earlier)
                     waiting.append(earlier)
-    return sorted((line for line in found if not line.added), key=lambda line: line.id)
+                seen.add(earlier)
+    return seen
+
+
+def result_site(study: Study) -> Site:
+    name = RETURNED if len(study.example.expected) == 1 else f"{RETURNED} {study.part}"
+    sites = study.returns(study.program[0].source.name)
+    return next((each for each in sites if each.name == name), sites[0])
+
+
+def _can_be_wrong(study: Study, site: Site) -> bool:
+    return study.is_doubtful(site) or study.is_loop_result(site)
 
 
 def _inputs(study: Study, site: Site) -> list[Site]:

@@ -15,7 +15,7 @@ from hingelab.tutor.examples import Example, close, numbers
 from hingelab.tutor.experiments import Lab
 from hingelab.tutor.lines import Line, Program, end_of, python
 from hingelab.tutor.locate import Diagnosis, diagnose, lab_for
-from hingelab.tutor.matching import Matcher
+from hingelab.tutor.matching import GIVEN, Matcher
 from hingelab.tutor.milestones import is_question
 from hingelab.tutor.recording import RETURNED, Recorder, Recording, Site
 from hingelab.tutor.running import undisturbed
@@ -166,6 +166,8 @@ class _Stepper:
                 wrong = ~close(table, mended, 1e-6) & ~np.isnan(mended)
             is_right = False if wrong is None or wrong[~np.isnan(table)].any() else None
         milestone = self._matches.get(site) or self._meant.get(site)
+        if milestone and milestone.name == GIVEN:
+            milestone, is_right = None, is_right and None
         about = f"shape {last.array.shape}" if last.array.ndim else ""
         skipped = np.ones(table.shape, bool)
         for event in events:

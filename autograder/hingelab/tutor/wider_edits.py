@@ -13,10 +13,9 @@ FUNCTIONS = ("np.exp({})", "np.log({})", "np.sqrt({})", "np.abs({})", "np.sign({
 
 
 def wider_edits(scene: Scene) -> Iterator[Edit]:
+    yield from other_names(scene)
     for node, parent in scene.nodes:
-        if isinstance(node, ast.Name):
-            yield from _names(scene, node, parent)
-        elif isinstance(node, ast.Tuple) and len(node.elts) == 2:
+        if isinstance(node, ast.Tuple) and len(node.elts) == 2:
             first, second = map(scene.line.quote, node.elts)
             if not isinstance(parent, ast.Subscript):
                 yield scene.replaced(node, f"{second}, {first}", "order")
@@ -31,6 +30,23 @@ def wider_edits(scene: Scene) -> Iterator[Edit]:
             yield from _reshaped(scene, node, value)
             if _is_term(node, parent):
                 yield from _completed(scene, node, value)
+
+
+def other_names(scene: Scene) -> Iterator[Edit]:
+    for node, parent in scene.nodes:
+        if isinstance(node, ast.Name):
+            yield from _names(scene, node, parent)
+
+
+def storage_edits(scene: Scene) -> Iterator[Edit]:
+    """An array that is no copy, or that cannot hold fractions."""
+    node = scene.line.node
+    if isinstance(node, ast.Assign) and (value := scene.value(node.value)) is not None:
+        text = scene.line.quote(node.value)
+        if value.ndim and value.dtype.kind != "f":
+            yield scene.replaced(node.value, f"np.array({text}, float)", "whole numbers")
+        if value.ndim and not isinstance(node.value, ast.BinOp):
+            yield scene.replaced(node.value, f"np.copy({text})", "alias")
 
 
 def lost_terms(scene: Scene) -> Iterator[Edit]:
@@ -129,10 +145,6 @@ def _reshaped(scene: Scene, node: ast.expr, value: Array) -> Iterator[Edit]:
 
 def _completed(scene: Scene, node: ast.expr, value: Array) -> Iterator[Edit]:
     text = f"({scene.line.quote(node)})"
-    if value.ndim and value.dtype.kind != "f":
-        yield scene.replaced(node, f"np.array({text}, float)", "whole numbers")
-    if value.ndim and isinstance(node, ast.Name):
-        yield scene.replaced(node, f"np.copy({text})", "alias")
     if value.dtype == bool:
         yield scene.replaced(node, f"np.logical_not({text})", "sign")
         return

@@ -1,6 +1,7 @@
 """Says what an experiment showed, in the student's names, and without the mended code."""
 
 import ast
+import re
 
 import numpy as np
 
@@ -61,7 +62,8 @@ def on_repair(study: Study, repair: Repair) -> Remark:
         work = study.lab.runner.work
         if edit.focus.id in work.data or edit.focus.id in work.shared:
             pointer = f"`{edit.focus.id}` is a variable of your notebook, not of this function."
-    sentences = [right_so_far(study.right_inputs(line)), _effect(study, repair), pointer]
+    right = [] if line in study.recording.failed_at else study.right_inputs(line)
+    sentences = [right_so_far(right), _effect(study, repair), pointer]
     return Remark(line, " ".join(filter(None, sentences)), edit.focus)
 
 
@@ -99,15 +101,23 @@ def contrast(study: Study, site: Site, wanted: Array, shape: tuple[int, ...] | N
     if not got.ndim:
         return f"is {got:.4g}, where {wanted + 0:.4g} is needed"
     if not own.ndim:
-        return f"is wrong on {wrong.sum()} of {compared.sum()} passes"
+        return _on_passes(wrong.sum(), compared.sum())
     if wrong.ndim == 2 and min(wrong.shape) > 1 and (wrong.sum(axis=1) == 1).all():
         return "is wrong in one entry" + (" of each row" if own.ndim == 2 else " on each pass")
-    if np.array_equal(wrong, got < 0):
+    if np.array_equal(wrong, got < 0) and not wrong.all():
         return "is wrong just where it is negative"
     if got.ndim > own.ndim:
         passes = wrong.reshape(-1, own.size).any(axis=1).sum()
-        return f"is wrong on {passes} of {len(study.recording.values[site])} passes"
-    return f"is wrong in {'all' if wrong.all() else f'{wrong.sum()} of'} its {got.size} entries"
+        return _on_passes(passes, len(study.recording.values[site]))
+    if wrong.all():
+        return "is wrong in every entry"
+    return f"is wrong in {wrong.sum()} of its {got.size} entries"
+
+
+def _on_passes(wrong: int, passes: int) -> str:
+    return (
+        "is wrong on every pass" if wrong == passes else f"is wrong on {wrong} of {passes} passes"
+    )
 
 
 def _relation(got: Array, wanted: Array, everywhere: str) -> str:
@@ -132,7 +142,7 @@ def _is_round(number: float) -> bool:
 
 def on_example(study: Study, sentence: str) -> str:
     """Amounts and shapes are those of one example, and the sentence says so."""
-    if not any(letter.isdigit() for letter in sentence.rpartition("`")[2]):
+    if not re.search(r"shape \(|runs|is needed|(?<!is 2) times too|too \w+\.$", sentence):
         return sentence[0].upper() + sentence[1:]
     arrays = {n: v for n, v in study.example.arguments.items() if isinstance(v, np.ndarray)}
     if not arrays:
