@@ -23,7 +23,7 @@ from hingelab.checks.folder import practice_keys
 from hingelab.checks.judge import judge
 from hingelab.notebooks.shipped import shipped_assignments
 from hingelab.sandbox.calls import live
-from hingelab.tutor.locate import locate
+from hingelab.tutor.locate import COULD_NOT_FOLLOW, locate
 from tutor_slips import KINDS, around_gap, compiles, slips_in
 
 PRACTICE = Path(__file__).parent / "tutor_corpus" / "practice"
@@ -60,9 +60,11 @@ class Outcome:
 
     @property
     def is_misled(self):
-        """The first use of a name that the slip left undefined is no wrong line, nor the slip's."""
+        """The first use of a name that a slip left undefined is not its line, but no wrong one."""
         places = self.verdict.places
-        return bool(places) and not any(self.is_slip(p) or p.line == self.undefined_at for p in places)
+        return bool(places) and not any(
+            self.is_slip(p) or p.line == self.undefined_at for p in places
+        )
 
     def is_slip(self, place):
         is_own = place.code.startswith(f"def {self.function.name}(")
@@ -176,6 +178,8 @@ def report(course, outcomes, right):
                     row(f"  {name}", [outcome for outcome in own if label(outcome) == name])
     marked = sum(bool(outcome.verdict.places) for outcome in right)
     print(f"Right solutions with a place: {marked} of {len(right)} (target 0)")
+    failures = sum(outcome.verdict.note.startswith(COULD_NOT_FOLLOW) for outcome in outcomes)
+    print(f"Cases on which the tutor itself failed: {failures}")
     for title, times, target in (
         ("verdict", [outcome.verdict_seconds for outcome in outcomes], 0.1),
         ("places", [outcome.seconds for outcome in outcomes], 1),

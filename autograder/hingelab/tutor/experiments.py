@@ -46,6 +46,7 @@ class Lab:
         self, runner: Runner, exercise: Exercise, examples: Sequence[Example], failed: Iterable[str]
     ) -> None:
         self.runner, self.exercise, self.tolerance = runner, exercise, Tolerance.of(exercise)
+        self.cases = [each.arguments for each in examples if each.stage == ORDINARY[-1]]
         wanted = {*ORDINARY, EDGES, *failed}
         self.stages = [
             sorted(stage, key=lambda example: size(example.arguments))
@@ -59,9 +60,13 @@ class Lab:
         )
         self._most_lines: dict[Example, int] = {}
 
-    def standing(self, program: Program) -> Standing:
+    def compiled(self, program: Program) -> CodeType:
         code = self.runner.compiled(python(program))
-        assert code, "only programs that compiled get this far"
+        assert code, "only a program that has compiled before gets this far"
+        return code
+
+    def standing(self, program: Program) -> Standing:
+        code = self.compiled(program)
         levels, failures = self._levels(code)
         goal = min(max(self.ordinary, min(levels) + 1), len(self.stages))
         failures = {part: each for part, each in failures.items() if levels[part] < goal}
@@ -70,8 +75,7 @@ class Lab:
 
     def shown_by(self, standing: Standing, part: int, program: Program) -> Example:
         """The failing example that has milestones, and in which the fewest values coincide."""
-        code = self.runner.compiled(python(program))
-        assert code, "only programs that compiled get this far"
+        code = self.compiled(program)
         for example in sorted(self.stages[standing.levels[part]], key=_richness, reverse=True):
             if example.milestones and part not in self.right(self.run(code, example), example):
                 return example

@@ -6,22 +6,24 @@ from typing import Any
 
 from hingelab.checks.key import Key
 from hingelab.checks.verdicts import Verdict
+from hingelab.tutor.crashes import crash
 from hingelab.tutor.examples import examples_of
 from hingelab.tutor.experiments import UNCHANGED, Lab
 from hingelab.tutor.lines import Program, python
 from hingelab.tutor.milestones import is_question
 from hingelab.tutor.narrowing import narrowed, other_end
 from hingelab.tutor.reading import Unreadable, read_work
+from hingelab.tutor.recording import Recorder
 from hingelab.tutor.remarks import Remark
 from hingelab.tutor.repairs import Repair, best_repairs
 from hingelab.tutor.running import Runner, Stopped, undisturbed
 from hingelab.tutor.study import Study
 from hingelab.tutor.symptoms import spoilt_argument, still_looping, symptom
-from hingelab.tutor.wording import on_repair
+from hingelab.tutor.wording import on_repair, on_rival
 
 MOST_SLIPS = 3
 MOST_PLACES = 3
-PLACES_FOR_ONE_SLIP = 2
+COULD_NOT_FOLLOW = "The search for the line could not follow this code"
 
 
 @dataclass
@@ -35,7 +37,7 @@ class Diagnosis:
     @property
     def remarks(self) -> list[Remark]:
         by_line: dict[int, Remark] = {}
-        for rank in range(PLACES_FOR_ONE_SLIP):
+        for rank in range(MOST_PLACES):
             for remark in (slip[rank] for slip in self.slips if rank < len(slip)):
                 earlier = by_line.setdefault(remark.line.id, remark)
                 if not rank and remark.text not in earlier.text:
@@ -48,9 +50,12 @@ def locate(function: Callable[..., Any], key: Key, verdict: Verdict) -> Verdict:
     if verdict.status != "failed":
         return verdict
     with undisturbed():
-        lab = lab_for(function, key, verdict)
-        diagnosis = diagnose(lab, verdict) if lab else Diagnosis()
-    places = [remark.place() for remark in diagnosis.remarks]
+        try:
+            lab = lab_for(function, key, verdict)
+            diagnosis = diagnose(lab, verdict) if lab else Diagnosis()
+            places = [remark.place() for remark in diagnosis.remarks]
+        except Exception as error:  # the score is fixed, and must reach the student all the same
+            return replace(verdict, note=f"{COULD_NOT_FOLLOW} ({type(error).__name__}).")
     return replace(verdict, places=places, note=diagnosis.note)
 
 
@@ -70,12 +75,22 @@ def diagnose(lab: Lab, verdict: Verdict) -> Diagnosis:
     program = lab.runner.work.program
     _find_slips(lab, program, diagnosis)
     if is_question(lab.exercise):
-        told = [replace(slip[0], text="The mistake is on this line.") for slip in diagnosis.slips]
-        return Diagnosis([[each] for each in told])
+        return _without_details(lab, diagnosis)
     for name, look in (("inputs_changed", spoilt_argument), ("still_loops", still_looping)):
         if name in verdict.diagnoses and (remark := look(lab, program)):
             diagnosis.slips.append([remark])
     return diagnosis
+
+
+def _without_details(lab: Lab, diagnosis: Diagnosis) -> Diagnosis:
+    """How a formula is off would all but give the formula. A crash gives nothing away."""
+    program = lab.runner.work.program
+    for example in lab.standing(program).failures.values():
+        recording = Recorder(lab.runner, program, pieces=True).record(example.arguments)
+        if remark := crash(program, recording):
+            return Diagnosis([[remark]])
+    text = "Go through this line again."
+    return Diagnosis([[Remark(each.line, text) for each in slip] for slip in diagnosis.slips])
 
 
 def _find_slips(lab: Lab, program: Program, diagnosis: Diagnosis) -> None:
@@ -108,17 +123,20 @@ def _find_slips(lab: Lab, program: Program, diagnosis: Diagnosis) -> None:
 
 def _remarks(study: Study, repairs: list[Repair]) -> list[Remark]:
     """The line, and one more: where the trouble shows, or one that is not ruled out."""
-    best = on_repair(study, repairs[0])
-    rivals = [each for each in repairs[1:] if each.evidence == repairs[0].evidence]
-    others = [on_repair(study, each) for each in rivals[:1]]
-    others = [replace(each, text=f"Or the slip is here. {each.text}") for each in others]
-    if seen := symptom(study):
-        if seen.line is best.line:
-            best = replace(best, text=f"{seen.text} {best.text}")
-        elif others and seen.line is others[0].line:
-            others = [seen]
-        else:
-            others.append(seen)
-    if repairs[0].edit.kind == "missing":
-        others += other_end(study, repairs[0])
-    return [best, *(each for each in others if each.line is not best.line)]
+    repair, seen = repairs[0], symptom(study)
+    best = on_repair(study, repair)
+    rival = next((each for each in repairs[1:] if each.evidence == repair.evidence), None)
+    others = [on_rival(study, repair, rival)] if rival else []
+    if repair.edit.kind == "missing":
+        others = [each for each in others + other_end(study, repair) if each.line is not best.line]
+    if not seen:
+        return [best, *others[:1]]
+    if seen.line is best.line:
+        return [
+            replace(best, text=f"{seen.text} {on_repair(study, repair, briefly=True).text}"),
+            *others[:1],
+        ]
+    if others and others[0].line is not seen.line:
+        text = f"{best.text} It shows on line {seen.place().line}. {seen.text}"
+        return [replace(best, text=text), others[0]]
+    return [best, seen]

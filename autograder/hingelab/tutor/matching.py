@@ -62,7 +62,7 @@ class Matcher:
             content = (table.shape, table.tobytes())
             if content not in self._found:
                 self._found[content] = self._match(table)
-            if (milestone := self._found[content]) and not has_nan(recording, site):
+            if (milestone := self._found[content]) and not _has_nan(recording, site):
                 found[site] = milestone
         return found
 
@@ -81,9 +81,6 @@ class Matcher:
         return self._arranged[shape]
 
 
-def has_nan(recording: Recording, site: Site) -> bool:
+def _has_nan(recording: Recording, site: Site) -> bool:
     """Of the student's own making, and not for a skipped pass."""
-    events = recording.values[site]
-    table = recording.tables[site]
-    filled = sum(event.array.size for event in events if event.array is not None)
-    return bool((~np.isnan(table)).sum() < min(filled, table.size))
+    return bool((np.isnan(recording.tables[site]) & ~recording.skipped(site)).any())

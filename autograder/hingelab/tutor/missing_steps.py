@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hingelab.checks.exercise import Array
 from hingelab.tutor.edits import Edit, Scene, added, is_whole
-from hingelab.tutor.lines import Line, headings_above, written_by
+from hingelab.tutor.lines import Line, end_of, headings_above, written_by
 
 
 def echoes(scene: Scene) -> Iterator[Edit]:
@@ -24,12 +24,13 @@ def echoes(scene: Scene) -> Iterator[Edit]:
 
 
 def missing_steps(scene: Scene) -> Iterator[Edit]:
-    """Before a line, a step for each variable that it reads and that has changed since."""
+    """Before a statement, a step for each variable that it reads."""
     line = scene.line
     if line.text.startswith(("elif ", "def ")):
         return
-    for name in line.reads:
-        if name in scene.arrays and _is_first_reader(scene, name):
+    block = scene.program[scene.position : end_of(scene.program, scene.position)]
+    for name in dict.fromkeys(name for each in block for name in each.reads):
+        if name in scene.arrays and _is_made_in_this_block(scene, name):
             for text in _updates(scene, name, scene.arrays[name]):
                 before = scene.program[scene.position - 1]
                 yield Edit(
@@ -82,10 +83,12 @@ def missing_guards(scene: Scene) -> Iterator[Edit]:
                 yield Edit(scene.position, scene.position, [guard], loop, "unguarded")
 
 
-def _is_first_reader(scene: Scene, name: str) -> bool:
-    """The first or the last before its next change: a step may belong between two readers."""
-    made = any(name in line.writes for line in scene.program[: scene.position] if not line.is_loop)
-    return made and not is_whole(scene.arrays[name], 0)
+def _is_made_in_this_block(scene: Scene, name: str) -> bool:
+    """A step for something made further out would be repeated on every pass."""
+    loops = [each for each in headings_above(scene.program, scene.position) if each.is_loop]
+    start = scene.program.index(loops[-1]) + 1 if loops else 0
+    made = any(name in line.writes for line in scene.program[start : scene.position])
+    return (made or not loops) and not is_whole(scene.arrays[name], 0)
 
 
 def _updates(scene: Scene, name: str, value: Array) -> Iterator[str]:

@@ -1,10 +1,11 @@
 """Where no edit mends the program: narrows the mistake down, or says how far the work is right."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from hingelab.tutor.lines import Line, end_of
+from hingelab.tutor.lines import Line, end_of, headings_above
 from hingelab.tutor.matching import GIVEN
 from hingelab.tutor.omissions import never_made, never_updated, unused
 from hingelab.tutor.recording import RETURNED
@@ -15,7 +16,7 @@ from hingelab.tutor.substitution import Swap, first_swap, result_site, suspects
 from hingelab.tutor.symptoms import symptom
 from hingelab.tutor.wording import contrast, on_example, right_so_far, subject
 
-MOST_SUSPECTS = 2
+MOST_SUSPECTS = 3
 
 
 def narrowed(studies: Sequence[Study]) -> tuple[list[list[Remark]], str]:
@@ -23,7 +24,9 @@ def narrowed(studies: Sequence[Study]) -> tuple[list[list[Remark]], str]:
     first = studies[0]
     seen = symptom(first)
     if first.recording.run.error:
-        return ([[seen, *never_made(first), *_shape_made(first)]] if seen else []), ""
+        if seen and isinstance(first.recording.run.error, NameError):
+            return [never_made(first, seen)], ""
+        return [[seen, *_shape_made(first, seen)]] if seen else [], ""
     slips: list[list[Remark]] = [[seen]] if seen else []
     notes = []
     for study in studies:
@@ -35,7 +38,7 @@ def narrowed(studies: Sequence[Study]) -> tuple[list[list[Remark]], str]:
         remarks = never_updated(study, swap.site) or _confirmed(study, swap, lines)
         if not remarks:
             notes.append(_how_far(study, swap, lines))
-        remarks = [*remarks[:1], *unused(study), *remarks[1:]]
+        remarks = [*unused(study), *remarks][: max(2, len(remarks))]
         told = {remark.line for slip in slips for remark in slip}
         if remarks and told.isdisjoint(each.line for each in remarks) and told.isdisjoint(lines):
             slips.append(remarks)
@@ -46,6 +49,9 @@ def other_end(study: Study, repair: Repair) -> list[Remark]:
     """A missing step could stand anywhere between a variable's last change and its next use."""
     edit = repair.edit
     name = edit.lines[0].writes[0]
+    if all(line.depth < edit.lines[0].depth for line in study.program[edit.start :][:1]):
+        first = study.positions[headings_above(study.program, edit.start - 1)[-1].id] + 1
+        return [Remark(study.program[first], "The step belongs in the block that starts here.")]
     site = study.source_of(name, min(edit.start, len(study.program) - 1))
     if not site or not study.writers(site):
         return []
@@ -96,7 +102,8 @@ def _goes_wrong(study: Study, swap: Swap, lines: list[Line]) -> list[Remark]:
     wrong = on_example(study, f"{name}{when} {_difference(study, swap)}.")
     doubt = "Either this line is wrong, or a step is missing next to it."
     if lines[1:]:
-        doubt = f"The mistake is here or on line {lines[0].origin.lineno}, or a step is missing."
+        others = listed([str(line.origin.lineno) for line in lines[:-1]], "or")
+        doubt = f"The mistake is here or on line {others}, or a step is missing."
     remarks = [Remark(lines[-1], f"{right} {wrong} {doubt}".strip())] if lines else []
     return remarks + [Remark(line, f"This line goes into {name} too.") for line in lines[:-1]]
 
@@ -116,9 +123,10 @@ def _no_return(study: Study) -> Remark:
     return Remark(last, "The function ends after this line, without having returned anything.")
 
 
-def _shape_made(study: Study) -> list[Remark]:
+def _shape_made(study: Study, seen: Remark) -> list[Remark]:
     """Of the arrays that did not fit together, the one that no milestone vouches for."""
-    line = study.recording.failed_at[-1]
+    line = seen.line
+    used = re.findall(r"\w+", line.quote(seen.focus) if seen.focus else line.text)
     if not isinstance(study.recording.run.error, ValueError | IndexError):
         return []
     doubted = [
@@ -126,7 +134,7 @@ def _shape_made(study: Study) -> list[Remark]:
         for site in study.inputs(line)
         if (array := study.recording.values[site][-1].array) is not None and array.ndim
         if site not in study.matches or study.matches[site].name == GIVEN
-        if not study.line_of(site).is_loop and not site.name.startswith(RETURNED)
+        if not study.line_of(site).is_loop and site.name in used
     ]
     doubted.sort(key=lambda each: each[0].line)
     return [

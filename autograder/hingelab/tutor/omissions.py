@@ -1,51 +1,61 @@
 """The traces that a lost line leaves: a name with no value, no update, or no use."""
 
 import re
+from itertools import takewhile
 
+from hingelab.tutor.edits import is_whole
 from hingelab.tutor.lines import Line, end_of, headings_above
 from hingelab.tutor.matching import is_telling
 from hingelab.tutor.recording import RETURNED, Site
 from hingelab.tutor.remarks import Remark
 from hingelab.tutor.study import Study
+from hingelab.tutor.substitution import result_site
 
 
-def never_made(study: Study) -> list[Remark]:
-    """Where a line that gives an undefined name its value would go."""
-    error, line = study.recording.run.error, study.recording.failed_at[-1]
-    found = re.search(r"'(\w+)'", str(error)) if isinstance(error, NameError) else None
+def never_made(study: Study, use: Remark) -> list[Remark]:
+    """The use of an undefined name, and where the line that gives it a value would go."""
+    found = re.search(r"'(\w+)'", str(study.recording.run.error))
     if not found:
-        return []
-    name, position = found[1], study.positions[line.id]
-    if left_over := [each for each in unused(study) if each.line.id < line.id]:
-        return left_over
-    loops = [each for each in headings_above(study.program, position) if each.is_loop]
-    if loops and any(name in each.writes and name in each.reads for each in study.program):
-        before = _line_before(study, loops[0])
-        return [
-            Remark(before, f"`{name}` needs a first value by here, before the loop updates it.")
+        return [use]
+    name, line = found[1], use.line
+    if loop := _loop_that_updates(study, name, line):
+        return _never_started(study, name, loop, use)
+    if _is_a_size(study, name):
+        sizes = [
+            site for site, events in study.recording.values.items() if is_whole(events[0].array, 0)
         ]
+        lines = [each for each in map(study.line_of, sizes) if each.depth == 1 and not each.is_loop]
+        near = lines[-1] if lines else _last_of_set_up(study)
+        return [use, Remark(near, f"`{name}` is used as a size, and could be worked out here.")]
+    if left_over := [each for each in unused(study) if each.line.id < line.id]:
+        return [use, *left_over]
     values = getattr(getattr(line.node, "value", None), "elts", [])
     for part, value in enumerate(values if line.text.startswith("return") else []):
         if name in re.findall(r"\w+", line.quote(value)) and (ready := _ready_for(study, part)):
-            return [Remark(ready, f"A line that works out `{name}` is missing from here on.")]
-    return []
+            return [use, Remark(ready, f"A line that works out `{name}` is missing from here on.")]
+    return [use]
 
 
 def never_updated(study: Study, site: Site) -> list[Remark]:
-    """A total or a table that is started, and then left as it is by the loop that follows."""
-    table = study.recording.tables.get(site)
+    """A total or a table that is given its first value, and is then left as it is."""
+    table, start = study.recording.tables.get(site), study.line_of(site)
     reader = study.next_reader(site)
-    if table is None or is_telling(table) or study.line_of(site).is_loop or not reader:
+    if table is None or table.any() or start.is_loop or site.name in start.reads or not reader:
         return []
+    around = headings_above(study.program, study.positions[reader.id])
     between = study.program[study.positions[site.line] + 1 : study.positions[reader.id]]
-    loop = next((line for line in between if line.is_loop), None)
-    if not loop or loop in headings_above(study.program, study.positions[reader.id]):
-        return []
-    last = study.program[end_of(study.program, study.positions[loop.id]) - 1]
-    remarks = [Remark(last, f"The loop that ends here never changes `{site.name}`.")]
-    ready = _ready_for(study, study.part)
-    if ready and loop.id < ready.id < last.id:
-        remarks.append(Remark(ready, f"A step that changes `{site.name}` is missing from here on."))
+    loop = next((line for line in between if line.is_loop and line not in around), None)
+    name, ready = f"`{site.name}`", _ready_for(study, study.part)
+    if loop:
+        last = study.program[end_of(study.program, study.positions[loop.id]) - 1]
+        remarks = [Remark(last, f"The loop that ends here never changes {name}.")]
+    else:
+        last = between[-1] if between else start
+        text = f"{name} is still 0 after this line, and line {reader.origin.lineno} needs it."
+        remarks = [Remark(last, text)]
+    earliest = ready if ready and start.id < ready.id and site.name in _results(study) else start
+    if earliest.id < last.id:
+        remarks.append(Remark(earliest, f"A step that changes {name} is missing from here on."))
     return remarks
 
 
@@ -59,13 +69,55 @@ def unused(study: Study) -> list[Remark]:
     ][-1:]
 
 
-def _line_before(study: Study, line: Line) -> Line:
-    before = study.program[study.positions[line.id] - 1]
-    return line if before.is_heading or before.text == "pass" else before
+def _results(study: Study) -> list[str]:
+    return study.line_of(result_site(study)).reads
+
+
+def _loop_that_updates(study: Study, name: str, use: Line) -> Line | None:
+    """The outermost loop that adds to a total without yet using it for anything."""
+    for loop in headings_above(study.program, study.positions[use.id]):
+        start = study.positions[loop.id]
+        readers = [
+            e for e in study.program[start : end_of(study.program, start)] if name in e.reads
+        ]
+        if loop.is_loop and any(name in each.writes for each in readers):
+            is_innermost = not any(each.is_loop for each in study.program[start + 1 : use.id])
+            if is_innermost or all(name in each.writes for each in readers):
+                return loop
+    return None
+
+
+def _never_started(study: Study, name: str, loop: Line, use: Remark) -> list[Remark]:
+    before = study.program[study.positions[loop.id] - 1]
+    text = f"Line {use.line.origin.lineno} uses `{name}`, but no line has given it a first value."
+    remarks = [
+        Remark(loop if before.is_heading else before, f"{text} It needs one before the loop.")
+    ]
+    for site, table in study.recording.tables.items():
+        line = study.line_of(site)
+        if line.depth == loop.depth and line.id < before.id and not table.any():
+            return [*remarks, Remark(line, f"`{site.name}` gets its first value here.")]
+    return [*remarks, use]
+
+
+def _is_a_size(study: Study, name: str) -> bool:
+    """Whether the function fares better if the name is the length of one axis than of another."""
+    lab, example = study.lab, study.example
+    code = lab.compiled(study.program)
+    lengths = {n for value in example.arguments.values() for n in getattr(value, "shape", ())}
+    runs = [lab.run(code, example, **{name: length}) for length in sorted(lengths)]
+    return len({(not run.error, len(lab.right(run, example))) for run in runs}) > 1
+
+
+def _last_of_set_up(study: Study) -> Line:
+    """Of the lines at the top that compute nothing from the numbers in the arguments."""
+    telling = {site.line for site, table in study.recording.tables.items() if is_telling(table)}
+    set_up = takewhile(lambda e: not e.is_heading and e.id not in telling, study.program[1:])
+    return [study.program[1], *set_up][-1]
 
 
 def _ready_for(study: Study, part: int) -> Line | None:
-    """The student's last line among the steps that the reference takes before it starts a result."""
+    """The student's last line among the steps that the reference takes before a result."""
     name = study.lab.exercise.returns[part : part + 1]
     numbers = [each.number for each in study.example.milestones.values() if each.name in name]
     earlier = [

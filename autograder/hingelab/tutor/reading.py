@@ -189,6 +189,12 @@ class _WithoutEffects(ast.NodeTransformer):
     def __init__(self, own_names: set[str], notebook: dict[str, Any]) -> None:
         self._own_names, self._notebook = own_names, notebook
 
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        super().generic_visit(node)
+        if isinstance(node, ast.stmt) and (body := getattr(node, "body", None)):
+            body[:] = [each for each in body if not isinstance(each, ast.Pass)] or body[:1]
+        return node
+
     def visit_Expr(self, node: ast.Expr) -> ast.stmt:
         if isinstance(node.value, ast.Constant) or self._is_effect(node.value):
             return ast.copy_location(ast.Pass(), node)

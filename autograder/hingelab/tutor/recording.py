@@ -77,6 +77,17 @@ class Recording:
             table[event.turns] = event.array
         return table
 
+    def shape_of(self, site: Site) -> tuple[int, ...]:
+        """On one pass, of a value that has a table."""
+        return self.tables[site].shape[len(self.values[site][0].turns) :]
+
+    def skipped(self, site: Site) -> Array:
+        """Which entries of a table stand for passes on which its line did not run."""
+        skipped = np.ones(self.tables[site].shape, bool)
+        for event in self.values[site]:
+            skipped[event.turns] = False
+        return skipped
+
     def piece(self, line: Line, node: ast.expr) -> Event | None:
         """An expression's latest value."""
         events = self.pieces.get(Site(line.id, line.quote(node)))

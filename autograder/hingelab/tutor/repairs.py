@@ -28,6 +28,7 @@ TIERS: list[list[Maker]] = [
 ]
 """The smallest edits come first."""
 WIDE_TIER = 2
+FOR_AN_UNDEFINED_NAME: list[list[Maker]] = [TIERS[0], [other_names]]
 UNLIKELY = ("extra", "harmful", "too early", "unused", "incomplete", "brackets")
 
 
@@ -57,7 +58,7 @@ def best_repairs(study: Study) -> list[Repair]:
     """The likeliest first, and one for each line."""
     repairs: list[Repair] = []
     is_undefined = isinstance(study.recording.run.error, NameError)
-    for tier, makers in enumerate([TIERS[0], [other_names]] if is_undefined else TIERS):
+    for tier, makers in enumerate(FOR_AN_UNDEFINED_NAME if is_undefined else TIERS):
         settled = {each.edit.blamed for each in repairs if _is_whole(study, each)}
         trials = list(_trials(study, makers, settled, BUDGET + (0 if tier else RESERVE)))
         trials.sort(key=lambda trial: -_progress(study, trial))
@@ -100,12 +101,10 @@ def _trials(study: Study, makers: list[Maker], settled: set[Line], budget: int) 
 
 
 def _by_suspicion(study: Study) -> list[int]:
-    """The lines that ran. Those that give a right value come last, for the budget may end."""
+    """The lines that give a right value come last, for the budget may end."""
     right = {site.line for site in study.matches}
-    ran = {p for p, line in enumerate(study.program) if line.id in study.recording.scopes}
-    ran |= {position + 1 for position in ran}  # a line that is shut off by its indentation
-    ran = {p for p in ran if p < len(study.program) and not study.program[p].added}
-    return sorted(ran, key=lambda position: (study.program[position].id in right, position))
+    own = [position for position, line in enumerate(study.program) if not line.added]
+    return sorted(own, key=lambda position: study.program[position].id in right)
 
 
 def _few_for_each_line(trials: list[Trial]) -> list[Trial]:
@@ -131,11 +130,11 @@ def _assessed(study: Study, trial: Trial, tier: int) -> Repair:
     program = trial.edit.applied(study.program)
     recording = Recorder(study.lab.runner, program).record(study.example.arguments)
     matches = study.matcher.matches(recording)
-    step = trial.edit.lines[0] if trial.edit.kind == "missing" else None
-    is_contrived = bool(
-        step
+    step = trial.edit.lines[0]
+    is_contrived = (
+        trial.edit.kind == "missing"
         and step.writes[0] in step.reads
-        and "+=" not in step.text
+        and "+=" not in step.text  # a running total is no milestone until its loop ends
         and Site(-1, step.writes[0]) not in matches
     )
     gained = [site for site in matches if site not in study.matches and site.line >= 0]

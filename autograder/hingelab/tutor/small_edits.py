@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from hingelab.tutor.edits import Edit, Scene, is_whole
 from hingelab.tutor.lines import is_numpy
@@ -112,7 +112,7 @@ def _operators(
     node: ast.expr,
     left: ast.expr,
     right: ast.expr,
-    others: "list[str] | tuple[str, ...]",
+    others: Sequence[str],
 ) -> Iterator[Edit]:
     found, text = _operator(scene, left, right), scene.line.text
     kind = "comparison" if isinstance(node, ast.Compare) else "operator"
@@ -183,8 +183,8 @@ def _calls(scene: Scene, node: ast.Call) -> Iterator[Edit]:
     if name in ALONG_AXES or "axis" in named:
         operand = given[: 0 if is_method else 1] if name in ALONG_AXES else given
         for axis in ("None", "0", "1"):
-            for kept in ({}, {"keepdims": "True"}):
-                yield call("axis", function, operand, {"axis": axis, **kept})
+            yield call("axis", function, operand, {"axis": axis})
+            yield call("axis", function, operand, {"axis": axis, "keepdims": "True"})
     for first in range(len(given) - 1):
         swapped = [*given[:first], given[first + 1], given[first], *given[first + 2 :]]
         yield call("order", function, swapped, named)

@@ -31,7 +31,9 @@ def _modest(maker: Callable[..., Any]) -> Callable[..., Any]:
     def make(*args: Any, **kwargs: Any) -> Any:
         for argument in args[:1] if maker is np.full else args:
             lengths = argument if isinstance(argument, tuple | list) else [argument]
-            entries = math.prod(abs(n) for n in lengths if isinstance(n, int | float | np.number))
+            entries = math.prod(
+                abs(float(n)) for n in lengths if isinstance(n, int | float | np.number)
+            )
             if entries ** (2 if maker in (np.eye, np.identity) else 1) > MOST_ENTRIES:
                 raise MemoryError
         return maker(*args, **kwargs)

@@ -53,17 +53,14 @@ def first_swap(study: Study) -> Swap | None:
         is_own = site.line >= 0 and not site.name.startswith(RETURNED)
         if not is_own or site not in open_sites or lab.runner.spent > budget:
             continue
-        fits = list(_fits(example, table))
-        code = lab.runner.compiled(python(_with_given(study, site))) if fits else None
-        for fit in fits if code else []:
-            for each, recording in recordings.items():
-                if site not in recording.tables:
-                    continue
-                given = _values(fit, each, recording, site)
-                if study.part not in lab.right(lab.run(code, each, _given=given), each):
-                    break
-            else:
-                return Swap(site, fit.table(example, table))
+        fits = dict(_fits(example, table))
+        if not fits or not (code := lab.runner.compiled(python(_with_given(study, site)))):
+            continue
+        tried = [(e, recording) for e, recording in recordings.items() if site in recording.tables]
+        for fit, wanted in fits.items():
+            runs = ((lab.run(code, e, _given=_values(fit, e, own, site)), e) for e, own in tried)
+            if all(study.part in lab.right(*each) for each in runs):
+                return Swap(site, wanted)
     return None
 
 
@@ -100,7 +97,8 @@ def result_site(study: Study) -> Site:
 
 
 def _can_be_wrong(study: Study, site: Site) -> bool:
-    return study.is_doubtful(site) or study.is_loop_result(site)
+    replaces = study.source_of(site.name, study.positions[site.line]) is not None
+    return study.is_doubtful(site) or study.is_loop_result(site) or replaces
 
 
 def _inputs(study: Study, site: Site) -> list[Site]:
@@ -113,13 +111,14 @@ def _inputs(study: Study, site: Site) -> list[Site]:
     return [each for each in study.inputs(line) if each.name in own.reads]
 
 
-def _fits(example: Example, table: Array) -> Iterator[Fit]:
+def _fits(example: Example, table: Array) -> Iterator[tuple[Fit, Array]]:
     for sign in (1, -1):
         for number, milestone in example.milestones.items():
             for order in orders(milestone.table, table.shape):
                 fit = Fit(number, order, sign)
-                if not same(table, fit.table(example, table)):
-                    yield fit
+                wanted = fit.table(example, table)
+                if wanted is not None and not same(table, wanted):
+                    yield fit, wanted
 
 
 def _with_given(study: Study, site: Site) -> list[Line]:
@@ -133,7 +132,9 @@ def _with_given(study: Study, site: Site) -> list[Line]:
 def _values(fit: Fit, example: Example, recording: Recording, site: Site) -> Iterator[Array]:
     """The milestone's share for each pass of the loops. It ends at once if there is none."""
     table = fit.table(example, recording.tables[site])
-    for event in recording.values[site] if table is not None else []:
+    if table is None:
+        return
+    for event in recording.values[site]:
         value = np.array(table[event.turns])[()]
-        is_index = event.array.dtype.kind in "iu" and (value == np.round(value)).all()
+        is_index = np.array(event.array).dtype.kind in "iu" and (value == np.round(value)).all()
         yield value.astype(int) if is_index else value

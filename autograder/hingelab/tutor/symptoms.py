@@ -3,20 +3,19 @@
 import ast
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 
-from hingelab.checks.exercise import Array, Case
-from hingelab.tutor.examples import numbers
+from hingelab.checks.exercise import Array
+from hingelab.tutor.crashes import crash, operands_of
 from hingelab.tutor.experiments import Lab, changed
-from hingelab.tutor.lines import Line, Program, headings_above, is_numpy, python
-from hingelab.tutor.recording import Recorder, Recording
+from hingelab.tutor.lines import Line, Program
+from hingelab.tutor.recording import Recorder, Recording, Site
 from hingelab.tutor.remarks import Remark, listed, quoted
-from hingelab.tutor.running import Endless, Stopped
 from hingelab.tutor.study import Study
 
 HIDDEN_LOOP = re.compile(r"\b(apply_along_axis|vectorize|frompyfunc|map)\(")
+Operands = list[tuple[ast.expr, Array]]
 
 
 def symptom(study: Study) -> Remark | None:
@@ -26,32 +25,10 @@ def symptom(study: Study) -> Remark | None:
     return _not_finite(study) or _accidental_table(study)
 
 
-def crash(program: Program, recording: Recording) -> Remark | None:
-    error = recording.run.error
-    if not recording.failed_at or type(error) is Stopped:
-        return None
-    line = recording.failed_at[-1]
-    if isinstance(error, Endless):
-        return _endless(program, recording)
-    if isinstance(error, NameError) and (name := re.search(r"'(\w+)'", str(error))):
-        return Remark(line, f"This line uses `{name[1]}`, but no line before it gives it a value.")
-    if isinstance(error, NotImplementedError):
-        return Remark(line, f"`{line.source.name}` stops here: this part is not written yet.")
-    node = next(_unfinished(line, line.node, recording), None)
-    if node is None:
-        return Remark(line, _failed_store(line, recording))
-    seen = [_described(line, each, recording) for each in _operands(node)]
-    facts = listed([each for each in seen if each])
-    text = f"It stops at {quoted(line, node)}" + (f", where {facts}." if facts else ".")
-    return Remark(line, f"{text} {_cause(line, node, recording)}".strip(), node)
-
-
 def still_looping(lab: Lab, program: Program) -> Remark | None:
     """The outermost loop whose passes grow with the number of examples."""
-    few = lab.stages[lab.ordinary - 1][-1].arguments
-    many = few | {name: np.concatenate([few[name]] * 2) for name in lab.exercise.vectorized}
-    code = lab.runner.compiled(python(program))
-    assert code, "the program has run before"
+    few, many = lab.cases[-2:]  # the last repeats the rows of the one before it
+    code = lab.compiled(program)
     short, long = (lab.runner.run(code, case).counts for case in (few, many))
     for number, line in enumerate(program, 1):
         repeats = line.is_loop or " for " in line.text or "lambda" in line.text
@@ -68,149 +45,39 @@ def spoilt_argument(lab: Lab, program: Program) -> Remark | None:
         for name in changed(example, recording.run.arguments):
             spoilt = recording.run.arguments[list(example.arguments).index(name)]
             for line in program:
-                if text := _writes_into(line, name, spoilt, example.arguments, recording):
-                    return Remark(line, text)
+                if own := _written_into(line, spoilt, recording):
+                    through = f"`{own}`, and so into " if own != name else ""
+                    return Remark(line, f"This line writes into {through}the caller's `{name}`.")
     return None
 
 
-def _writes_into(line: Line, name: str, spoilt: Array, case: Case, recording: Recording) -> str:
-    for (number, variable), events in recording.values.items():
-        if number != line.id or line.is_loop or variable not in line.reads:
-            continue
-        before = recording.scopes[line.id].get(variable)
-        is_shared = isinstance(events[0].value, np.ndarray) and np.shares_memory(
-            events[0].value, spoilt
-        )
-        if (
-            is_shared
-            and before is not None
-            and not np.array_equal(before.flat, events[-1].array.flat)
-        ):
-            if variable == name:
-                return f"This line writes into `{name}` itself, which is the caller's array."
-            return f"This line writes into `{variable}`, and so into the caller's `{name}`."
-    return ""
-
-
-def _endless(program: Program, recording: Recording) -> Remark:
-    line = recording.failed_at[-1]
-    around = [*headings_above(program, program.index(line)), line]
-    loops = [each for each in around if each.is_loop]
-    if not loops:
-        return Remark(line, "It was still on this line when it had run far longer than it needs.")
-    loop = max(loops, key=lambda each: recording.turns.get(each.id, 0))
-    passes = recording.turns.get(loop.id, 0)
-    text = f"This loop was still going after {passes:,} passes on a small example."
-    within = {
-        name for each in program if loop in headings_above(program, each.id) for name in each.writes
-    }
-    tested = [name for name in loop.reads if name in recording.scopes[loop.id]]
-    if loop.text.startswith("while ") and tested and within.isdisjoint(tested):
-        text += f" No line in it changes {listed([f'`{name}`' for name in tested], 'or')}."
-    return Remark(loop, text)
-
-
-def _unfinished(line: Line, node: ast.AST, recording: Recording) -> Iterator[ast.expr]:
-    """Innermost first, the operations that gave no value on the line's last pass."""
-    if isinstance(node, ast.expr) and line.quote(node) in recording.finished[line.id]:
-        return
-    if not isinstance(node, ast.Lambda | ast.JoinedStr):
-        for child in ast.iter_child_nodes(node):
-            is_target = isinstance(node, ast.Assign | ast.AugAssign) and child is not node.value
-            if not is_target:
-                yield from _unfinished(line, child, recording)
-    if isinstance(
-        node, ast.BinOp | ast.Call | ast.Subscript | ast.Compare | ast.Attribute | ast.UnaryOp
-    ):
-        yield node
-
-
-def _operands(node: ast.AST) -> list[ast.expr]:
-    operands: list[ast.expr] = []
-    for child in ast.iter_child_nodes(node):
-        if isinstance(node, ast.Call) and child is node.func:
-            operands += [child.value] if isinstance(child, ast.Attribute) else []
-        elif isinstance(child, ast.Tuple | ast.List):
-            operands += child.elts
-        elif isinstance(child, ast.expr):
-            operands.append(child)
-    return operands[:3]
-
-
-def _described(line: Line, node: ast.expr, recording: Recording) -> str:
-    event = recording.piece(line, node)
-    if event and event.array is not None:
-        return f"{quoted(line, node)} {_form(event.array)}"
-    return f"{quoted(line, node)} is None" if event and event.value is None else ""
-
-
-def _form(value: Array) -> str:
-    return f"has shape {value.shape}" if value.ndim else f"is {value.item():.4g}"
-
-
-def _cause(line: Line, node: ast.expr, recording: Recording) -> str:
-    error = recording.run.error
-    if isinstance(error, OverflowError):
-        return "The result is too large for a float: it overflows."
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor):
-        return "In Python, `^` is not a power."
-    if isinstance(node, ast.BinOp | ast.Compare) and isinstance(error, ValueError):
-        return "Those shapes do not fit together."
-    if not isinstance(node, ast.Call):
-        return ""
-    function = line.quote(node.func)
-    if is_numpy(node.func) and function.endswith(("max", "min")) and len(node.args) == 2:
-        return f"`{function}` does not compare its two arguments: it takes the second as an axis."
-    if function in ("max", "min") and isinstance(error, ValueError) and node.args[1:]:
-        return f"Python's own `{function}` compares single numbers, not arrays."
-    if isinstance(error, TypeError) and str(error).endswith("is not callable"):
-        return f"`{function}` is not a function, but the bracket after it calls it."
-    return ""
-
-
-def _failed_store(line: Line, recording: Recording) -> str:
-    node = line.node
-    if not isinstance(node, ast.Assign | ast.AugAssign):
-        tested = _described(line, node.test, recording) if hasattr(node, "test") else ""
-        return f"It stops on this line, where {tested}." if tested else "It stops on this line."
-    target = node.target if isinstance(node, ast.AugAssign) else node.targets[0]
-    facts = [_described(line, each, recording) for each in _operands(target)]
-    is_plain = not any(
-        isinstance(each, ast.Call) and not is_numpy(each) for each in ast.walk(target)
-    )
-    with suppress(Exception):  # then the index is what failed
-        if is_plain and not isinstance(target, ast.Tuple):
-            held = numbers(eval(line.quote(target), {"np": np}, dict(recording.latest)))
-            kind = (
-                " and holds whole numbers"
-                if held.dtype.kind != "f" and isinstance(recording.run.error, TypeError)
-                else ""
+def _written_into(line: Line, argument: Array, recording: Recording) -> str:
+    """The name under which a line changes an argument's numbers, if it does."""
+    for name in [name for name in line.writes if name in line.reads or line.text[:3] == "np."]:
+        for event in recording.values.get(Site(line.id, name), [])[-1:]:
+            before = recording.scopes[line.id].get(name)
+            is_shared = isinstance(event.value, np.ndarray) and np.may_share_memory(
+                event.value, argument
             )
-            form = f"has shape {held.shape}" if held.ndim else "is a single number"
-            facts = [f"{quoted(line, target)} {form}{kind}"]
-    facts.append(_described(line, node.value, recording))
-    seen = listed([each for each in facts if each])
-    return f"It stops on this line, where {seen}." if seen else "It stops on this line."
+            if is_shared and not np.array_equal(np.array(before).flat, np.array(event.array).flat):
+                return name
+    return ""
 
 
-def _operations(
-    study: Study,
-) -> Iterator[tuple[Line, ast.expr, Array, list[tuple[ast.expr, Array]]]]:
+def _operations(study: Study) -> Iterator[tuple[Line, ast.expr, Array, Operands]]:
     """Each operation that ran, on each pass, with its result and its operands."""
-    pieces = study.recording.pieces
+
+    def by_pass(line: Line, node: ast.expr) -> dict[tuple[int, ...], Array]:
+        events = study.recording.pieces.get(Site(line.id, line.quote(node)), [])
+        return {event.turns: event.array for event in events if event.array is not None}
+
     for line in study.program:
-        nodes = [n for n in ast.walk(line.node) if isinstance(n, ast.BinOp | ast.Call)]
+        nodes = [node for node in ast.walk(line.node) if isinstance(node, ast.BinOp | ast.Call)]
         for node in reversed(nodes):
-            for event in pieces.get((line.id, line.quote(node)), []):
-                found = [(o, pieces.get((line.id, line.quote(o)), [])) for o in _operands(node)]
-                known = [
-                    (o, [e.array for e in events if e.turns == event.turns]) for o, events in found
-                ]
-                operands = [
-                    (o, arrays[0]) for o, arrays in known if arrays and arrays[0] is not None
-                ]
-                if event.array is not None:
-                    yield line, node, event.array, operands
+            known = [(operand, by_pass(line, operand)) for operand in operands_of(node)]
+            for turns, value in by_pass(line, node).items():
+                operands = [(each, values[turns]) for each, values in known if turns in values]
+                yield line, node, value, operands
 
 
 def _not_finite(study: Study) -> Remark | None:

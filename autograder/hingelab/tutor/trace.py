@@ -11,15 +11,15 @@ import numpy as np
 from hingelab.checks.exercise import Array
 from hingelab.checks.key import Key
 from hingelab.checks.verdicts import Place, Verdict
+from hingelab.tutor.crashes import crash
 from hingelab.tutor.examples import Example, close, numbers
 from hingelab.tutor.experiments import Lab
-from hingelab.tutor.lines import Line, Program, end_of, python
+from hingelab.tutor.lines import Line, Program, end_of
 from hingelab.tutor.locate import Diagnosis, diagnose, lab_for
 from hingelab.tutor.matching import GIVEN, Matcher
 from hingelab.tutor.milestones import is_question
 from hingelab.tutor.recording import RETURNED, Recorder, Recording, Site
 from hingelab.tutor.running import undisturbed
-from hingelab.tutor.symptoms import crash
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,7 @@ def _example(lab: Lab, verdict: Verdict) -> Example:
     program, last = lab.runner.work.program, lab.exercise.examples[-1]
     usual = next(each for each in lab.stages[lab.ordinary - 1] if each.arguments is last)
     failures = lab.standing(program).failures if verdict.status == "failed" else {}
-    code = lab.runner.compiled(python(program))
-    assert code, "the program has run before"
+    code = lab.compiled(program)
     right = lab.right(lab.run(code, usual), usual)
     return next((example for part, example in failures.items() if part in right), usual)
 
@@ -169,9 +168,7 @@ class _Stepper:
         if milestone and milestone.name == GIVEN:
             milestone, is_right = None, is_right and None
         about = f"shape {last.array.shape}" if last.array.ndim else ""
-        skipped = np.ones(table.shape, bool)
-        for event in events:
-            skipped[event.turns] = False
+        skipped: Array | None = self._own.skipped(site)
         if len(events) > 1 and table.ndim <= 2:
             about = f"{about}, a row for each pass" if about else "on each pass"
         else:

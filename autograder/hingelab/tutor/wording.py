@@ -2,6 +2,7 @@
 
 import ast
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -48,7 +49,8 @@ POINTERS = {
 }
 
 
-def on_repair(study: Study, repair: Repair) -> Remark:
+def on_repair(study: Study, repair: Repair, briefly: bool = False) -> Remark:
+    """`briefly` leaves out how far the work is right."""
     edit, line = repair.edit, repair.edit.blamed
     if edit.kind == "missing":
         return Remark(line, _missing(study, repair))
@@ -62,9 +64,18 @@ def on_repair(study: Study, repair: Repair) -> Remark:
         work = study.lab.runner.work
         if edit.focus.id in work.data or edit.focus.id in work.shared:
             pointer = f"`{edit.focus.id}` is a variable of your notebook, not of this function."
-    right = [] if line in study.recording.failed_at else study.right_inputs(line)
+    right = [] if briefly else study.right_inputs(line)
     sentences = [right_so_far(right), _effect(study, repair), pointer]
     return Remark(line, " ".join(filter(None, sentences)), edit.focus)
+
+
+def on_rival(study: Study, repair: Repair, rival: Repair) -> Remark:
+    """A second line at which the same thing could be mended."""
+    if repair.edit.kind == rival.edit.kind == "missing":
+        name = rival.edit.lines[0].writes[0]
+        return Remark(rival.edit.blamed, f"Or a step that changes `{name}` could come here.")
+    remark = on_repair(study, rival, briefly=True)
+    return replace(remark, text=f"Or it could be mended here. {remark.text}")
 
 
 def right_so_far(names: list[str]) -> str:
@@ -89,7 +100,7 @@ def contrast(study: Study, site: Site, wanted: Array, shape: tuple[int, ...] | N
         return f"{has}, where {f'shape {shape}' if shape else 'a single number'} is needed"
     if got.shape != wanted.shape:
         return ""
-    if not all(np.isfinite(event.array).all() for event in study.recording.values[site]):
+    if not np.isfinite(got[~study.recording.skipped(site)]).all():
         return "holds inf or nan" if own.ndim else "is not a finite number"
     compared = ~(np.isnan(got) | np.isnan(wanted))
     wrong = compared & ~close(got, wanted, TOLERANCE)
@@ -156,7 +167,7 @@ def _difference(study: Study, repair: Repair, site: Site) -> str:
     before, after = study.recording, repair.recording
     if site not in before.tables or site not in after.tables:
         return ""
-    return contrast(study, site, after.tables[site], after.values[site][0].array.shape)
+    return contrast(study, site, after.tables[site], after.shape_of(site))
 
 
 def _effect(study: Study, repair: Repair) -> str:
@@ -206,7 +217,7 @@ def _missing(study: Study, repair: Repair) -> str:
     if edit.lines[0].depth < edit.blamed.depth:
         text = f"A step that changes `{name}` is missing after the block that ends here."
     if site in study.recording.tables and Site(-1, name) in after.tables:
-        shape = after.values[Site(-1, name)][0].array.shape
+        shape = after.shape_of(Site(-1, name))
         if difference := contrast(study, site, after.tables[Site(-1, name)], shape):
             text += " " + on_example(study, f"`{name}` {difference} without it.")
     return text
