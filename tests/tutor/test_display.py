@@ -16,7 +16,7 @@ from support.drafts import SVM_LOOPS, SVM_TABLES, changed
 def test_the_marked_line_stands_in_its_code_without_the_docstring(notebook):
     text = places_text(notebook.located(changed(SVM_LOOPS, "correct + 1", "correct - 1")))
     (marked,) = [line for line in text.split("\n") if line.lstrip().startswith(">")]
-    assert marked.split() == "> 15 | margin = scores[j] - correct - 1 # delta is 1".split()
+    assert " ".join(marked.split()) == "> 15 | margin = scores[j] - correct - 1 # delta is 1"
     assert "One example at a time" not in text
 
 

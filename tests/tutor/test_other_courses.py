@@ -33,9 +33,9 @@ def two_layer_loss(params, X, targets):
     hidden, first = affine_forward(X, params["W1"], params["b1"])
     out, second = affine_forward(np.maximum(hidden, 0), params["W2"], params["b2"])
     errors = out - targets
-    loss = LOSS
+    loss = np.mean(errors**2)
     grads = {}
-    dhidden, grads["W2"], grads["b2"] = affine_backward(SLOPE, second)
+    dhidden, grads["W2"], grads["b2"] = affine_backward(2 * errors / errors.size, second)
     dhidden = dhidden * (hidden > 0)
     _, grads["W1"], grads["b1"] = affine_backward(dhidden, first)
     return loss, grads

@@ -156,7 +156,7 @@ def test_with_no_line_confirmed_it_says_how_far_the_work_is_right(notebook):
     ],
 )
 def test_nothing_is_given_away_of_a_prediction_or_a_formula(notebook, code):
-    function, key, _ = notebook.judged(code)
+    _, key, _ = notebook.judged(code)
     assert [place.text for place in notebook.located(code).places] == [
         "Go through this line again."
     ]

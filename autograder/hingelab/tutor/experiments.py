@@ -74,12 +74,13 @@ class Lab:
         return Standing(levels, goal, failures, crashes)
 
     def shown_by(self, standing: Standing, part: int, program: Program) -> Example:
-        """The failing example that has milestones, and in which the fewest values coincide."""
+        """A failing example with milestones: one that crashes, or has the fewest equal lengths."""
         code = self.compiled(program)
-        for example in sorted(self.stages[standing.levels[part]], key=_richness, reverse=True):
-            if example.milestones and part not in self.right(self.run(code, example), example):
-                return example
-        return standing.failures[part]
+        stage = sorted(self.stages[standing.levels[part]], key=_richness, reverse=True)
+        runs = {each: self.run(code, each) for each in stage if each.milestones}
+        failing = [each for each, run in runs.items() if part not in self.right(run, each)]
+        failing.sort(key=lambda example: not runs[example].error)
+        return failing[0] if failing else standing.failures[part]
 
     def run(self, code: CodeType, example: Example, **hooks: Any) -> Run:
         """The student's own version comes first, and sets the bound for the others."""

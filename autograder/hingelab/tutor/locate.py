@@ -78,7 +78,7 @@ def diagnose(lab: Lab, verdict: Verdict) -> Diagnosis:
         return _without_details(lab, diagnosis)
     for name, look in (("inputs_changed", spoilt_argument), ("still_loops", still_looping)):
         if name in verdict.diagnoses and (remark := look(lab, program)):
-            diagnosis.slips.append([remark])
+            diagnosis.slips = [*(slip[:1] for slip in diagnosis.slips), [remark]]
     return diagnosis
 
 

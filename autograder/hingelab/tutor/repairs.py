@@ -11,6 +11,7 @@ from hingelab.tutor.missing_steps import echoes, missing_guards, missing_steps, 
 from hingelab.tutor.recording import Recorder, Recording, Site
 from hingelab.tutor.small_edits import token_edits
 from hingelab.tutor.study import Study
+from hingelab.tutor.symptoms import accidental_table
 from hingelab.tutor.wider_edits import lost_terms, other_names, storage_edits, wider_edits
 
 BUDGET = 200_000
@@ -57,6 +58,7 @@ class Repair:
 def best_repairs(study: Study) -> list[Repair]:
     """The likeliest first, and one for each line."""
     repairs: list[Repair] = []
+    table = accidental_table(study)
     is_undefined = isinstance(study.recording.run.error, NameError)
     for tier, makers in enumerate(FOR_AN_UNDEFINED_NAME if is_undefined else TIERS):
         settled = {each.edit.blamed for each in repairs if _is_whole(study, each)}
@@ -64,6 +66,8 @@ def best_repairs(study: Study) -> list[Repair]:
         trials.sort(key=lambda trial: -_progress(study, trial))
         repairs += [_assessed(study, trial, tier) for trial in _few_for_each_line(trials)]
         repairs = [each for each in repairs if _is_confirmed(study, each)]
+        if table:  # to divide such a table's sum by its length would only hide the slip
+            repairs = [each for each in repairs if each.edit.blamed.id <= table.line.id]
         repairs.sort(key=_rank, reverse=True)
         if repairs and _is_convincing(study, repairs[0], tier):
             break
@@ -169,4 +173,5 @@ def _is_confirmed(study: Study, repair: Repair) -> bool:
 
 def _rank(repair: Repair) -> tuple[object, ...]:
     is_likely = repair.edit.kind not in UNLIKELY
-    return *repair.evidence, is_likely, repair.is_at_its_line, -repair.tier, -repair.edit.start
+    is_direct = repair.is_at_its_line or repair.edit.kind == "shape"  # milestones ignore layout
+    return *repair.evidence, is_likely, is_direct, -repair.tier, -repair.edit.start

@@ -22,7 +22,7 @@ def symptom(study: Study) -> Remark | None:
     """Where the trouble shows, which need not be where it was made."""
     if study.recording.run.error:
         return crash(study.program, study.recording)
-    return _not_finite(study) or _accidental_table(study)
+    return _not_finite(study) or accidental_table(study)
 
 
 def still_looping(lab: Lab, program: Program) -> Remark | None:
@@ -105,7 +105,7 @@ def _not_finite(study: Study) -> Remark | None:
     return None
 
 
-def _accidental_table(study: Study) -> Remark | None:
+def accidental_table(study: Study) -> Remark | None:
     usual = {milestone.table.shape for milestone in study.example.milestones.values()}
     for line, node, value, operands in _operations(study):
         if isinstance(node, ast.BinOp) and value.ndim == 2 and value.shape not in usual:
