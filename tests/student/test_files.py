@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -23,6 +24,8 @@ def test_python_files_are_checked_each_on_its_own(tmp_path):
     assert "SyntaxError" in exercise(results["broken.py"], "svm_loss_naive")["message"]
     diagnoses = [each["diagnoses"] for each in results["linear_svm.py"]["exercises"]]
     assert diagnoses == [[], ["penalty_gradient_half"]]
+    place = exercise(results["linear_svm.py"], "svm_loss_vectorized")["places"][0]
+    assert "reg * W" in (header + svm).splitlines()[place["line"] - 1] and "cell" not in place
     assert results["absent.py"]["status"] == "unreadable"
     assert results["softmax.py"]["score"] == results["softmax.py"]["max_score"] == 4
     run("hingelab", "check", "softmax.py", cwd=tmp_path)
@@ -69,6 +72,7 @@ def test_a_folders_own_checks_are_used_and_run_only_in_the_sandbox(tmp_path, mon
     assert not canary.exists()
     assert (in_folder.exercises[0].score, in_zip.exercises[0].score) == (7, 2)
     assert in_folder.exercises[1:] == in_zip.exercises[1:]
+    assert re.search(r"> +\d+ \|.*reg \* W", as_text(in_folder))
     assert "differ from hingelab's own" in as_text(in_folder).replace("\n", " ")
 
     (folder / "exercises.py").write_text("1 / 0")

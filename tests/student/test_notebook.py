@@ -39,10 +39,18 @@ def test_check_in_a_kernel_gives_html_text_and_points(tmp_path):
     failed, renamed, aliased = ([output.data for output in each.outputs] for each in cells[1:])
     assert "[penalty_gradient_half]" in failed[0]["text/plain"]
     assert "svm_loss_naive" in failed[0]["text/html"]
+    assert re.search(r"> +\d+ \|.*reg \* W", failed[1]["text/plain"])
     assert 0 < float(failed[-1]["text/plain"]) < 4
     assert renamed[0]["text/plain"].startswith("✓ svm_loss_vectorized: passed")
     assert aliased[0]["text/plain"].startswith("✓ svm_loss_naive: passed")
     assert aliased[1]["text/plain"] == "4.0"
+
+
+def test_trace_steps_through_the_function(run_cell):
+    run_cell(
+        "def svm_initial_loss(classes, delta):\n    rivals = classes\n    return rivals * delta"
+    )
+    assert "rivals = classes" in run_cell("trace(svm_initial_loss)")
 
 
 def test_each_call_gives_one_more_hint(run_cell):

@@ -6,7 +6,6 @@ the sandbox, where they can give a wrong score to their own folder, and do nothi
 
 import json
 from collections.abc import Sequence
-from functools import partial
 
 from hingelab.checks.folder import EXERCISES_FILE, PRACTICE_KEY_FILE, keys_from, practice_keys
 from hingelab.checks.judge import judge, judge_all
@@ -19,11 +18,19 @@ from hingelab.sandbox.calls import live
 from hingelab.sandbox.session import Session
 from hingelab.sandbox.wire import Function
 from hingelab.student.start import CHECK_FILES
+from hingelab.tutor.saved import locate_saved
 
 
 def verdicts_of(session: Session, assignment: Assignment, names: Sequence[str]) -> list[Verdict]:
     twin = installed_twin(assignment)
-    judge_some = partial(_judged_here, twin) if twin else partial(_judged_inside, assignment)
+
+    def judge_some(loaded: Session, some: list[str]) -> list[Verdict]:
+        if twin:
+            verdicts = _judged_here(twin, loaded, some)
+        else:
+            verdicts = _judged_inside(assignment, loaded, some)
+        return locate_saved(verdicts, assignment, loaded)
+
     return [version.verdict for version in best_versions(session, names, judge_some)]
 
 

@@ -44,13 +44,12 @@ def my_function(name: str) -> Function:
         )
     if not (assignment and found.verdict):
         _say_once(f"Using {name} from {found.place}, unchecked: its checks are not here.")
+    elif not _computes_rightly(found.verdict, assignment):
+        raise NotImplementedError(
+            f"pass the check of {name} in {found.place}, with any exercise that it uses, "
+            "and save it"
+        )
     elif found.verdict.status != "passed":
-        # Training with a wrong loss would teach the wrong lesson; a slow one is still right.
-        parts = practice_keys(assignment)[name].exercise.parts
-        if not all(found.verdict.checks.get(part) for part in parts):
-            raise NotImplementedError(
-                f"pass the check of {name} in {found.place} ({found.verdict.summary}) and save it"
-            )
         _say_once(
             f"{name} in {found.place} does not pass its check yet (points lost on: "
             f"{found.verdict.missed}). It is right on ordinary inputs, so it is used here."
@@ -58,6 +57,14 @@ def my_function(name: str) -> Function:
     if found.function is not pasted:
         kernel.fetched.append(found.function)
     return found.function
+
+
+def _computes_rightly(verdict: Verdict, assignment: Assignment) -> bool:
+    """Training with a wrong loss would teach the wrong lesson; a slow one is still right."""
+    if verdict.with_stand_ins:
+        return False
+    parts = practice_keys(assignment)[verdict.name].exercise.parts
+    return verdict.status == "passed" or all(verdict.checks.get(part) for part in parts)
 
 
 def _candidates(name: str, pasted: object, assignment: Assignment | None) -> Iterator[Found]:

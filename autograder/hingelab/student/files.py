@@ -1,6 +1,7 @@
 """`hingelab check`: scores saved files on the practice key, with the grader's own loader."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
 
@@ -13,10 +14,11 @@ from hingelab.notebooks.assignment import Assignment, identify
 from hingelab.notebooks.cells import Cell
 from hingelab.notebooks.shipped import assignments_in, shipped_assignments
 from hingelab.sandbox.launcher import Launcher, launcher
-from hingelab.sandbox.loader import Program
+from hingelab.sandbox.program import Program
 from hingelab.sandbox.session import Session
 from hingelab.sandbox.wire import printable
 from hingelab.student.confined import installed_twin, verdicts_of
+from hingelab.student.display import places_text
 from hingelab.student.lookup import assignments_near, course_around, other_version, what_was_found
 from hingelab.student.progress import blank_answers
 
@@ -31,8 +33,11 @@ def check_paths(paths: Sequence[Path]) -> list[Result]:
 
 
 def as_text(result: Result) -> str:
-    notes = [fill(note, 92, break_long_words=False) for note in result.notes]
-    return printable("\n".join([result.as_text(), *notes]), 10**6)
+    lines = [result.as_text().partition("\n")[0] if result.exercises else result.as_text()]
+    for verdict in result.exercises:
+        lines += [replace(verdict, places=[]).as_text(), places_text(verdict)]
+    lines += [fill(note, 92, break_long_words=False) for note in result.notes]
+    return printable("\n".join(filter(None, lines)), 10**6)
 
 
 def _known(folder: Path) -> list[Assignment]:

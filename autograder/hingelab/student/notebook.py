@@ -16,7 +16,7 @@ from hingelab.notebooks.definitions import definitions
 from hingelab.sandbox.calls import live
 from hingelab.sandbox.wire import Function
 from hingelab.student import kernel
-from hingelab.student.display import verdict_html
+from hingelab.student.display import places_html, places_text, verdict_html
 from hingelab.student.lookup import other_version
 from hingelab.student.saved import saved_notebooks, work_on
 
@@ -33,15 +33,13 @@ def check(function: Function) -> float:
     if notice := _why_out_of_date(verdict, assignment, cell):
         say(notice)
         verdict = replace(verdict, findings=[])  # they would speak of lines that are gone
-    if get_ipython():
-        display({"text/html": verdict_html(verdict), "text/plain": verdict.as_text()}, raw=True)
-    else:
-        print(verdict.as_text())
-    if assignment.id not in _versions_compared:
-        _versions_compared.add(assignment.id)
-        saved = work_on(assignment, saved_notebooks([]), [])
-        if saved and (warning := other_version(saved.cells, assignment)):
-            say(warning)
+    _show(verdict_html(verdict), verdict.as_text())
+    if verdict.status == "failed" and not notice:
+        from hingelab.tutor.locate import locate  # only now, so that the verdict never waits
+
+        located = locate(function, practice_keys(assignment)[name], verdict)
+        _show(places_html(located), places_text(located))
+    _compare_versions(assignment)
     return verdict.score
 
 
@@ -58,7 +56,15 @@ def hint(function: Function) -> None:
 
 def trace(function: Function) -> None:
     """Show each line's values on a small example, and where they first go wrong."""
-    check(function)
+    from hingelab.student.trace_display import trace_html, trace_text
+    from hingelab.tutor.trace import trace as step_through
+
+    name, assignment = kernel.exercise_of(function, sys._getframe(1))
+    verdict = judge_live(assignment, name, function)
+    if notice := _why_out_of_date(verdict, assignment, kernel.last_cell_defining(name)):
+        say(notice)
+    steps = step_through(function, practice_keys(assignment)[name], verdict)
+    _show(trace_html(steps), trace_text(steps))
 
 
 def judge_live(assignment: Assignment, name: str, function: Function) -> Verdict:
@@ -67,6 +73,24 @@ def judge_live(assignment: Assignment, name: str, function: Function) -> Verdict
 
 def say(text: str) -> None:
     print(fill(text, 92, break_long_words=False, break_on_hyphens=False))
+
+
+def _show(html: str, text: str) -> None:
+    if not text:
+        return
+    if get_ipython():
+        display({"text/html": html, "text/plain": text}, raw=True)
+    else:
+        print(text)
+
+
+def _compare_versions(assignment: Assignment) -> None:
+    """Once in a sitting, as it reads the saved notebook."""
+    if assignment.id not in _versions_compared:
+        _versions_compared.add(assignment.id)
+        saved = work_on(assignment, saved_notebooks([]), [])
+        if saved and (warning := other_version(saved.cells, assignment)):
+            say(warning)
 
 
 def _why_out_of_date(verdict: Verdict, assignment: Assignment, cell: str) -> str:

@@ -58,6 +58,10 @@ def test_a_student_solves_an_exercise_in_a_browser_and_hands_it_in(root, tmp_pat
         wait_for_python(page)
         run_cell(page, cell_with(page, "import check"))
         exercise, check = cell_with(page, "def mean_sq"), cell_with(page, "check(mean_sq")
+        run_cell(page, exercise, ENDLESS)
+        see(run_cell(page, check), "time limit")
+        run_cell(page, exercise, ANSWER.replace("* 2", "* 3"))
+        see(run_cell(page, check), "Where to look")
         run_cell(page, exercise, ANSWER)
         see(run_cell(page, check), "mean_squared_error: passed")
         with page.expect_download() as download:
