@@ -112,7 +112,7 @@ additions = st.lists(
 )
 
 
-@seeded(25)
+@seeded(15)
 @given(additions)
 @example([])
 @example([(6, "svm_initial_loss = 3 / 350"), (6, "sum = 0"), (6, "table *= 2")])

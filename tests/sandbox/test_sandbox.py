@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
@@ -19,6 +19,8 @@ from hingelab.notebooks.cells import read_cells
 from hingelab.sandbox import limits, wire
 from hingelab.sandbox.escape_trial import prove_confinement
 from hingelab.sandbox.launcher import launcher
+from hingelab.sandbox.loader import Loaded
+from hingelab.sandbox.plan import Extent
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.session import Session
 from support.grading_one import KEYS, graded, seeded
@@ -242,3 +244,20 @@ def test_libraries_that_the_sandbox_cannot_read_are_named_with_the_remedy(
     monkeypatch.setattr(np, "__file__", str(tmp_path / "numpy.py"))
     with pytest.raises(UserError, match=r"cannot read .*numpy\.py.*/mnt/c.*venv"):
         prove_confinement(confined, [])
+
+
+FRAGMENTS = [
+    *("\n", "\n    ", "\t", "\\\n", "\0", "\f", "\r", "%", "%%", "!", "?", "%time ", "%%time", "@"),
+    *("(", ")", '"""', "'", ":", ";", ",", " = ", "x", "def g()", "if x", "del ", "return ", "*"),
+    *("check(f)", "import ", "global x", "await ", ">>> ", "λ", "from __future__ import x"),
+]
+
+
+@seeded(300)
+@given(st.lists(st.lists(st.sampled_from(FRAGMENTS), max_size=8).map("".join), max_size=3))
+@example(["if x: pass\n" + "elif x: y = 1\n" * 900, "x = " + "1 + " * 5_000 + "1"])
+def test_no_scratch_cell_keeps_a_function_from_loading(scratch):
+    loaded = Loaded(Program([*scratch, "def f():\n    return 1", "check(f)", *scratch], ["f"]))
+    loaded.plan.earlier_stops(Extent.SCRATCH_TOO)
+    loaded.run()
+    assert loaded.function("f")([]).value == 1

@@ -21,8 +21,6 @@ from hingelab.sandbox.program import Program
 from hingelab.sandbox.session import Session
 from hingelab.sandbox.wire import Function
 
-__all__ = ["Work"]
-
 Loading = TypeVar("Loading", Session, Here)
 Explain = Callable[[Session, Verdict], Verdict]
 

@@ -78,18 +78,18 @@ def _holds(node: ast.AST, kind: type) -> bool:
     return any(isinstance(each, kind) for each in ast.walk(node))
 
 
-def _bound(node: ast.AST) -> Iterator[str]:
-    match node:
-        case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
-            yield name
-        case ast.Name(id=name, ctx=ast.Store() | ast.Del()):
-            yield name
-        case ast.alias(name=name, asname=asname):
-            yield asname or name.partition(".")[0]
-        case _ if not isinstance(node, (*COMPREHENSIONS, ast.Lambda)):
-            for child in ast.iter_child_nodes(node):
-                if not isinstance(child, ast.BinOp):  # which binds nothing, and can be very deep
-                    yield from _bound(child)
+def _bound(statement: ast.stmt) -> Iterator[str]:
+    pending: list[ast.AST] = [statement]  # and no recursion, which a long `elif` chain would break
+    while pending:
+        match node := pending.pop():
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                yield node.name
+            case ast.Name(ctx=ast.Store() | ast.Del()):
+                yield node.id
+            case ast.alias():
+                yield node.asname or node.name.partition(".")[0]
+            case _ if not isinstance(node, (*COMPREHENSIONS, ast.Lambda)):
+                pending += ast.iter_child_nodes(node)
 
 
 def _names(code: CodeType) -> Iterator[str]:
@@ -150,7 +150,10 @@ def _without_magics(source: str) -> str:
         return magic[0].replace("\\\n", " ") + "\n" * magic[0].count("\n")
 
     blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
-    python: str = TransformerManager().transform_cell(CONTINUED_MAGIC.sub(on_one_line, source))
+    try:
+        python: str = TransformerManager().transform_cell(CONTINUED_MAGIC.sub(on_one_line, source))
+    except Exception:  # IPython gives up in several ways, and Python's own error says more
+        return source
     return "\n" * blank_lines + python
 
 
