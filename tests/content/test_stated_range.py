@@ -4,8 +4,6 @@ All of it is synthetic. Right answers in unusual styles are in solutions/alterna
 """
 
 import inspect
-import math
-from functools import cache
 
 import numpy as np
 import pytest
@@ -13,44 +11,19 @@ import pytest
 from hingelab.checks.judge import judge
 from hingelab.checks.key import PRACTICE_SEED
 from hingelab.checks.losses import penalised_loss
-from hingelab.course.authoring.keys import make_key, make_keys
-from hingelab.course.layout import Course
+from hingelab.course.authoring.keys import make_key
 from hingelab.sandbox.calls import live
 from support.fairness import seeds
-from support.lessons import NOTEBOOKS, ROOT, right_answers, source_cells
-
-SEEDS = [PRACTICE_SEED, *seeds(2)]
-RIGHT = {name: each[0] for name, each in right_answers().items()}
-HINGES = ["svm_loss_naive", "svm_loss_vectorized", "squared_hinge_loss"]
-SOFTMAXES = ["softmax_loss_naive", "softmax_loss_vectorized"]
-PENALTIES = ["l2_penalty", "l1_penalty", "elastic_net_penalty", "l2_penalty_without_bias"]
-TWO_CLASSES = ["signed_scores", "boundary_distances", "binary_hinge_loss"]
-
-
-@cache
-def keys_on(seed):
-    course = Course.at(ROOT)
-    return {name: key for id in NOTEBOOKS for name, key in make_keys(course, id, seed).items()}
-
-
-def verdicts(name, function, on=SEEDS):
-    return [judge(keys_on(seed)[name], live(function, limited=False), 100) for seed in on]
-
-
-@cache
-def source_of(name):
-    cells = (cell for notebook in NOTEBOOKS for cell in source_cells(notebook))
-    return next(cell.source for cell in cells if cell.id == f"{name}_code")
-
-
-def edited(name, old, new):
-    """The reference with one change. An empty `old` stands for the start of its body."""
-    head, marker, body = source_of(name).partition("### BEGIN SOLUTION\n")
-    assert old in body
-    body = body.replace(old, new) if old else f"    {new}\n{body}"
-    names = {"np": np, "math": math}
-    exec(head + marker + body, names)
-    return names[name]
+from support.slips import (
+    HINGES,
+    PENALTIES,
+    RIGHT,
+    SOFTMAXES,
+    TWO_CLASSES,
+    edited,
+    keys_on,
+    verdicts,
+)
 
 
 def each(names, *edits):
@@ -314,60 +287,3 @@ def test_an_added_loss_may_take_any_subgradient_at_zero():
     shared = worst_rival_loss(lambda is_worst: is_worst / is_worst.sum(axis=1, keepdims=True))
     key = make_key(penalised_loss("worst_rival_loss", ["A hint."]), first_worst, [], seeds(1)[0])
     assert judge(key, live(shared), 3).score == 3
-
-
-def padded_log(amount):
-    return f"-np.log(np.exp(-({{0}})) + {amount})"
-
-
-ONE_LOSS = {
-    "cross_entropy_loss": "-shifted_scores[label] + np.log(total)",
-    "softmax_loss_naive": "-shifted_scores[y[i]] + np.log(total)",
-    "softmax_loss_vectorized": "-shifted_scores[true_class] + np.log(totals)",
-}
-NAMED = [
-    *(
-        ("epsilon_in_log", name, loss, padded_log(amount).format(loss))
-        for name, loss in ONE_LOSS.items()
-        for amount in (1e-5, 1e-6, 1e-7, 1e-15, np.finfo(float).eps)
-    ),
-    *(("log_of_zero", name, loss, padded_log(0).format(loss)) for name, loss in ONE_LOSS.items()),
-    ("epsilon_in_log", "kl_divergence", "/ q[occurs]", "/ (q[occurs] + 1e-7)"),
-    ("wrong_axis", "softmax_probabilities", "max(axis=1", "max(axis=0"),
-    ("wrong_axis", "softmax_loss_vectorized", "max(axis=1", "max(axis=0"),
-    ("wrong_axis", "softmax_loss_naive", "scores.max()", "(X @ W).max(axis=0)"),
-    ("no_max_shift", "softmax_probabilities", "max(axis=1", "mean(axis=1"),
-    ("no_max_shift", "softmax_loss_vectorized", "max(axis=1", "mean(axis=1"),
-    ("no_max_shift", "cross_entropy_loss", "scores.max()", "scores.mean()"),
-    ("no_max_shift", "cross_entropy_loss", "scores.max()", "scores[label]"),
-    ("no_max_shift", "softmax_loss_naive", "scores.max()", "scores[y[i]]"),
-    ("worst_rival_only", "svm_example_loss", "np.sum(violations)", "np.max(violations)"),
-    ("worst_rival_only", "svm_loss_vectorized", "violations.sum()", "violations.max(1).sum()"),
-    ("worst_rival_only", "squared_hinge_loss", "sum(violations**2)", "sum(violations.max(1)**2)"),
-    ("mean_over_classes", "softmax_score_gradient", "return slopes", "return slopes / len(slopes)"),
-    ("mean_over_classes", "svm_example_loss", "sum(violations)", "sum(violations) / len(scores)"),
-    ("divided_by_classes", "error_rate", "np.mean(errors)", "errors.sum() / scores.shape[1]"),
-    *(("divided_by_classes", name, " / N", " / W.shape[1]") for name in HINGES + SOFTMAXES),
-    *(("mean_over_classes", name, " / N", " / N / W.shape[1]") for name in HINGES + SOFTMAXES),
-]
-
-
-@pytest.mark.parametrize(("diagnosis", "name", "old", "new"), NAMED)
-def test_a_slip_has_one_name_in_every_sibling_exercise(diagnosis, name, old, new):
-    [verdict] = verdicts(name, edited(name, old, new), on=[PRACTICE_SEED])
-    assert verdict.diagnoses == [diagnosis]
-
-
-def test_an_explanation_offers_each_cause_that_gives_the_numbers():
-    name = "softmax_loss_vectorized"
-    [table] = verdicts(name, edited(name, "log(totals)", "log(totals[:, None])"), [PRACTICE_SEED])
-    assert table.titles == {"not_averaged": "N times too large"}
-    assert "(N, N) table" in table.message
-    assert "not divided by N" in table.message
-
-
-def test_a_loss_that_is_an_array_is_not_called_nan():
-    for name in HINGES + SOFTMAXES:
-        [verdict] = verdicts(name, edited(name, "np.sum(W**2)", "sum(W**2)"), [PRACTICE_SEED])
-        assert "shape (3,)" in verdict.message
-        assert "nan" not in verdict.message
