@@ -137,12 +137,13 @@ def test_colabs_download_as_a_script_is_graded_with_the_lines_of_the_file(confin
     bundle = f'#@title hingelab\ndef _unpack(a): 1 / 0\n_unpack("{"A" * 2**21}")\ndel _unpack'
     notebook = edited(
         before("setup", bundle),
+        before(VECTORIZED, 'note = """\nmine\n\n"""'),
         change(VECTORIZED, lambda source: f"# timed\n%%time\n{source}"),
         naive_starts_with("one = 0\n%time 1\n1 / one"),
         at_the_end(EXPERIMENT),
     )
     script = as_colab_script(notebook)
-    work = find_work(as_files({"02_svm.py": script.encode()}), SVM, [])
+    work = find_work(as_files({"02_svm.py": script.replace("\n", " \r\n").encode()}), SVM, [])
     result = score("a", work, SVM, KEYS, confined)
     assert result.score == 16
     line = script.split("\n").index("    1 / one") + 1

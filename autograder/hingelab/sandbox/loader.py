@@ -18,8 +18,6 @@ from hingelab.sandbox.surroundings import Printed, silenced
 from hingelab.sandbox.tracing import Budget, Tracer
 from hingelab.sandbox.wire import Function
 
-__all__ = ["Loaded", "Program", "course_functions_muted"]
-
 
 class Loaded:
     """The namespace that a program leaves behind."""
