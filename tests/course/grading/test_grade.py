@@ -29,7 +29,12 @@ def graded_now(course, *arguments):
     return json.loads(course.run("hingelab", "grade", "02_svm", *arguments, "--json").stdout)["run"]
 
 
-def test_the_demo_class(course):
+def test_the_demo_class_in_folders_that_lie_elsewhere(course, tmp_path):
+    for name in ("submitted", "autograded", "feedback"):
+        (tmp_path / name).mkdir()
+        (course.root / name).symlink_to(tmp_path / name)
+    (course.root / "gradebook.db").unlink()
+    (course.root / "gradebook.db").symlink_to(tmp_path / "gradebook.db")
     results = course.grade(demo_class())
     assert results["synthetic-right"]["score"] == results["synthetic-right"]["max_score"] == 20
     assert results["synthetic-blank"]["score"] == 0
@@ -41,6 +46,7 @@ def test_the_demo_class(course):
     diagnoses = exercise(slips, "svm_loss_vectorized")["diagnoses"]
     assert diagnoses == ["true_class_counted", "penalty_gradient_half"]
     assert all(course.page(name) for name in results)
+    assert (tmp_path / "gradebook.db").exists() and (tmp_path / "submitted/synthetic-01").exists()
 
 
 def test_only_what_changed_is_graded_again_and_marks_stay(course, right):
@@ -99,7 +105,7 @@ def test_kills_at_random_moments_change_nothing(course, undisturbed):
     rng = random.Random(0)
     for victim in ["group", "interrupt", "grader", "descendant", "group", "descendant"]:
         if course.sql(GRADES) == grades:  # finished already, so make there be work to interrupt
-            shutil.rmtree(course.root / "autograded")
+            shutil.rmtree(course.root / "autograded", ignore_errors=True)
         with start(course, download) as grader:
             time.sleep(rng.uniform(0.2, 0.9) * duration)
             family = grader.children(recursive=True)
@@ -152,7 +158,7 @@ def test_a_full_disk_loses_nothing(course, undisturbed):
     (course.root.parent / "disk").mkdir()
     script = f"""
         mount -t tmpfs tmpfs ../disk && cp -r . ../disk && cd ../disk || exit 9
-        for room in 700 900 900; do
+        for room in 300 450 300; do
             mount -o remount,size=$(( $(df --output=used . | tail -1) + room ))k .
             hingelab grade 02_svm {download} >&2 && exit 8
         done

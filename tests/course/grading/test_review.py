@@ -186,6 +186,11 @@ def test_work_that_was_stored_but_not_graded_is_listed_without_a_grade(course, t
     assert statuses == ["awaiting marking", "not graded", "not graded", "not graded", "graded"]
     assert "22.5" not in course.page("scratch")
 
+    assert "mended has grades, but no work" in course.run("hingelab", "grade", "02_svm").stderr
+    with Gradebook(f"sqlite:///{course.root / 'gradebook.db'}", "hingelab") as book:
+        book.remove_student("mended")
+    assert "mended" not in course.students()
+
 
 def test_the_export_waits_for_a_mark_that_formgrader_erased(course):
     course.mark("resaved", KINK, None)

@@ -1,6 +1,7 @@
 """nbgrader's own commands: without our configuration, and with it."""
 
 import csv
+import html
 import io
 import json
 import multiprocessing
@@ -14,7 +15,7 @@ import pytest
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.apps import NbGraderApp
 
-from support.courses import ENVIRONMENT, Course
+from support.courses import ENVIRONMENT, Course, exercise
 from support.released import files
 from support.synthetic import SLIPS, blank, cell, dumps, solved
 
@@ -71,13 +72,21 @@ def partly_right_and_noisy():
     naive["source"] = head + quotes + NOISE + body
     cell(notebook, "car_room_to_fall_code")["source"] = "def car_room_to_fall():\n    return 99.0"
     cell(notebook, "squared_hinge_tie_code")["source"] = "def squared_hinge_tie(v):\n    1 / 0"
-    # The other two notebooks run the lesson's demonstrations, which take most of the time.
+    return without_the_lesson(notebook)
+
+
+def without_the_lesson(notebook):
+    """Only the right notebook runs the demonstrations, which take most of the time."""
     notebook["cells"] = [each for each in notebook["cells"] if "nbgrader" in each["metadata"]]
     return dumps(notebook)
 
 
 def test_stock_nbgrader_gives_the_same_scores(course, right, tmp_path):
-    notebooks = {"blank": dumps(blank()), "partial": partly_right_and_noisy(), "right": right}
+    notebooks = {
+        "blank": without_the_lesson(blank()),
+        "partial": partly_right_and_noisy(),
+        "right": right,
+    }
     ours = course.grade(notebooks)
     assert 0 == ours["blank"]["score"] < ours["partial"]["score"] < ours["right"]["score"] == 20
 
@@ -94,7 +103,8 @@ def test_stock_nbgrader_gives_the_same_scores(course, right, tmp_path):
             for each in result["exercises"]:
                 grade = book.find_grade(each["name"], "02_svm", "02_svm", student)
                 assert grade.auto_score == each["score"], (student, each["name"])
-    assert "Penalty gradient half" in stock.page("partial")
+    vectorized = exercise(ours["partial"], "svm_loss_vectorized")
+    assert vectorized["titles"]["penalty_gradient_half"] in html.unescape(stock.page("partial"))
 
 
 @pytest.fixture(scope="module")

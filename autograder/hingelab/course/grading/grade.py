@@ -15,7 +15,7 @@ from hingelab.course.grading.grading_key import checks_digest, grading_keys, sco
 from hingelab.course.grading.records import digest
 from hingelab.course.grading.self_check import prove_full_marks
 from hingelab.course.grading.store import Submission, collect
-from hingelab.course.grading.totals import Student, policy_of
+from hingelab.course.grading.totals import NO_WORK, Student, policy_of
 from hingelab.course.grading.workers import grading
 from hingelab.course.layout import Course
 from hingelab.course.nbgrader.gradebook import Gradebook, open_gradebook
@@ -131,7 +131,15 @@ def _grade_and_record(
 
 
 def _left_behind(students: Sequence[Student], assignment_id: str) -> list[str]:
-    count = sum(student.standing.status == "not graded" for student in students)
-    if not count:
-        return []
-    return [f"{count} other(s) have no current grade. Run `hingelab grade {assignment_id}`."]
+    waiting = [student for student in students if student.standing.status == "not graded"]
+    gone = [student.id for student in waiting if student.record.result.message == NO_WORK]
+    lines = [
+        f"{student} has grades, but no work in submitted/. Put the work back, or drop the student "
+        f"from every assignment with `nbgrader db student remove {student} --force`."
+        for student in gone
+    ]
+    if count := len(waiting) - len(gone):
+        lines.append(
+            f"{count} other(s) have no current grade. Run `hingelab grade {assignment_id}`."
+        )
+    return lines

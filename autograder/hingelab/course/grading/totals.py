@@ -78,18 +78,19 @@ def read_class(course: Course, assignment: Assignment, check_work: bool = True) 
     students = []
     for student in sorted((records.keys() | work.keys()) - excluded):
         record, submission = records.get(student), work.get(student)
-        if record and record.result.status == "graded" and student not in marks:
-            record = None  # staff removed the grades with `nbgrader db`
-        if record and submission:
-            record = replace(record, origin=submission.origin)
-        if not record:
-            if not submission:
-                continue
+        has_grades = student in marks
+        if check_work and not submission and not has_grades:
+            continue  # nothing is left of them
+        if record and (has_grades or record.result.status != "graded"):
+            problem = _why_stale(record, assignment, checks)
+            if check_work:
+                problem = _why_other_work(record, submission) or problem
+        elif submission:  # never graded, or staff removed the grades with `nbgrader db`
             record, problem = Record(Result(student, "error"), submission.origin, True), NEW_WORK
         else:
-            problem = _why_stale(record, assignment, checks)
-            if check_work and not problem:
-                problem = _why_other_work(record, submission)
+            continue
+        if submission:
+            record = replace(record, origin=submission.origin)
         students.append(_student(assignment, record, marks.get(student, {}), policy, problem))
 
     if not students:

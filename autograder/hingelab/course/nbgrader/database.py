@@ -51,7 +51,7 @@ def open_database(path: Path) -> Iterator[Database]:
 
     try:
         if not path.exists():
-            _create(path)
+            _create(path.resolve())
         with closing(sqlite3.connect(path, timeout=60, factory=Database)) as database:
             database.execute("BEGIN")  # one write to the disk, and none if all is there
             for statement in OUR_TABLES:

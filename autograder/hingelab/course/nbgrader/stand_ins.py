@@ -47,7 +47,7 @@ class TrustedKernels(AsyncKernelManager):
         folder = Path.cwd().resolve()  # `validate` has changed to the notebook's
         if not course_folders:
             sys.exit(NOT_LOADED)
-        own = [root / name for root in course_folders for name in OWN_FOLDERS]
+        own = [(root / name).resolve() for root in course_folders for name in OWN_FOLDERS]
         if folder.parent not in own:
             sys.exit(
                 f"nbgrader would run the notebook in {folder} unconfined, so it was not run. "
