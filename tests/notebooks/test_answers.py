@@ -222,6 +222,18 @@ def test_a_picture_beside_the_notebook_reaches_its_answer(link, where):
     assert not answers[SECOND].found  # the photograph may hold both answers
 
 
+def test_a_photograph_or_an_unmarked_answer_may_hold_the_other_answer():
+    cells = typed("![](data:image/png;base64,AAAA)")
+    assert not written_answers(SVM, cells)[SECOND].found and other_words(SVM, cells)[0].pictures
+
+    given, at = list(SVM.cells), position(SVM.cells, FIRST)
+    given[at] = replace(given[at], grading=given[at].grading | {"points": 0})
+    optional = replace(SVM, cells=given)
+    assert not written_answers(optional, typed(ANSWER))[SECOND].found
+    assert [each.text for each in other_words(optional, typed(ANSWER))] == [ANSWER]
+    assert written_answers(optional, given)[SECOND].found
+
+
 def test_a_picture_in_a_far_cell_is_shown():
     cells = [*SVM.cells, Cell("markdown", "", attachments={"a.png": {"image/png": ["AA", "AA"]}})]
     assert not written_answers(SVM, cells)[FIRST].found

@@ -54,17 +54,21 @@ def written_answers(
 def other_words(
     assignment: Assignment, cells: Sequence[Cell], files: Sequence[File] = ()
 ) -> list[Written]:
-    """All that the student wrote for a reader outside the answers' own cells."""
+    """All that the student wrote for a reader, but for plain answers that will be marked anyway."""
     passages = []
     for cell in cells:
-        if _answered_in(assignment, cell) or _is_unedited(assignment, cell):
+        if _is_unedited(assignment, cell):
             continue
         if assignment.is_code(cell):
-            passages.append(Written(_words_in_code(assignment, cell), in_code=True))
+            passage = Written(_words_in_code(assignment, cell), in_code=True)
         else:
             text, pictures = with_pictures(_own_text(assignment, cell), cell, files)
-            passages.append(Written(text, pictures=pictures))
-    return [passage for passage in passages if passage.text]
+            passage = Written(text, pictures=pictures)
+        is_marked = any(assignment.written_points[name] for name in _answered_in(assignment, cell))
+        # A photographed page may hold several answers.
+        if passage.pictures or (passage.text and not is_marked):
+            passages.append(passage)
+    return passages
 
 
 def _as_markdown(text: str, cell: Cell, files: Sequence[File]) -> tuple[str, dict[str, str]]:
