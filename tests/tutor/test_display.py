@@ -57,5 +57,5 @@ def test_a_saved_file_gets_its_own_line_numbers_from_the_sandbox(tmp_path):
     path.write_text(top + code, encoding="utf-8")
     command = [sys.executable, "-m", "hingelab", "check", str(path), "--json"]
     output = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
-    (result,) = output if isinstance(output, list) else output["results"]
+    (result,) = output["submissions"]
     assert result["exercises"][0]["places"][0]["line"] == 22

@@ -33,9 +33,9 @@ def two_layer_loss(params, X, targets):
     hidden, first = affine_forward(X, params["W1"], params["b1"])
     out, second = affine_forward(np.maximum(hidden, 0), params["W2"], params["b2"])
     errors = out - targets
-    loss = np.mean(errors**2)
+    loss = np.sum(errors**2) / (2 * len(X))
     grads = {}
-    dhidden, grads["W2"], grads["b2"] = affine_backward(2 * errors / errors.size, second)
+    dhidden, grads["W2"], grads["b2"] = affine_backward(errors / len(X), second)
     dhidden = dhidden * (hidden > 0)
     _, grads["W1"], grads["b1"] = affine_backward(dhidden, first)
     return loss, grads

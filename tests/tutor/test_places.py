@@ -63,6 +63,14 @@ def test_two_slips_get_two_places(notebook):
     assert {place.line for place in notebook.located(code).places[:2]} == {17, 23}
 
 
+def test_two_slips_in_one_value(notebook):
+    code = changed(SVM_LOOPS, "j] += X", "j] = X", "    dW /= num_train\n", "")
+    first, second, *_ = notebook.located(code).places
+    assert (first.line, second.line) == (18, 19)
+    assert "throws away" in first.text
+    assert "a step is missing" in second.text
+
+
 def test_a_crash_is_marked_where_it_was_made_and_where_it_showed(notebook):
     made, shown = notebook.located(changed(SVM_TABLES, ".reshape(N, 1)", "")).places
     assert (made.line, shown.line) == (4, 5)

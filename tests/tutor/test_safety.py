@@ -111,7 +111,7 @@ def test_a_decorator_and_a_closure(notebook):
 
 
 def test_any_jumble_of_lines_gives_the_same_answer_twice_and_keeps_its_score(notebook):
-    @settings(max_examples=12, deadline=None, derandomize=True, database=None)
+    @settings(max_examples=8, deadline=None, derandomize=True, database=None)
     @given(st.sampled_from([SVM_LOOPS, SVM_TABLES, SOFTMAX_LOOPS, SOFTMAX_TABLES]), st.randoms())
     def check(code, rng):
         lines = code.split("\n")

@@ -51,7 +51,9 @@ def finding_html(title: str, text: str) -> str:
 
 
 def sentence_html(text: str) -> str:
-    return re.sub(r"`(.+?)`", r"<code>\1</code>", escape(text)).replace("\n", "<br>")
+    return re.sub(r"`(.+?)`", r"<code style='white-space:nowrap'>\1</code>", escape(text)).replace(
+        "\n", "<br>"
+    )
 
 
 def places_html(verdict: Verdict) -> str:

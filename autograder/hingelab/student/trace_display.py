@@ -94,7 +94,7 @@ def _row_html(code: str, seen: str, is_marked: bool) -> str:
     tint = f"background:{TINT};font-weight:bold" if is_marked else ""
     return (
         f"<div style='display:flex;gap:1em;padding:.2em 0;border-top:{RULE};align-items:start'>"
-        f"<div style='flex:0 0 53%;{MONOSPACE};white-space:pre-wrap;{tint}'>{code}</div>"
+        f"<div style='flex:0 0 48%;{MONOSPACE};white-space:pre-wrap;{tint}'>{code}</div>"
         f"<div style='flex:1;min-width:0;overflow-x:auto;font-size:13px'>{seen}</div></div>"
     )
 

@@ -20,6 +20,8 @@ LINES_WITHOUT_END = 1_500
 """What a version may run if the student's own never ended."""
 BATCH = 64
 
+Version = tuple[Edit, CodeType, int]
+"""The code makes the edit when `_choice` is that number."""
 Levels = tuple[int, ...]
 """For each returned value, the number of stages through which it is right."""
 
@@ -101,23 +103,26 @@ class Lab:
         self, program: Program, standing: Standing, edits: Iterable[Edit], budget: int
     ) -> Iterator[Trial]:
         """The edits that take some value further and none back, and those that end a crash."""
+        mended: set[Line] = set()
+        examples = list(dict.fromkeys(standing.failures.values()))
+        for edit, code, choice in self.versions(program, edits):
+            if self.runner.spent > budget:
+                return
+            if edit.blamed in mended:
+                continue
+            runs = {each: self.run(code, each, _choice=choice) for each in examples}
+            is_hopeful = any(k in self.right(runs[e], e) for k, e in standing.failures.items())
+            levels = self._levels(code, _choice=choice)[0] if is_hopeful else ()
+            if levels and _is_further(levels, standing):
+                yield Trial(edit, levels)
+                if min(levels) >= standing.goal:
+                    mended.add(edit.blamed)
+            elif standing.crashes and not any(run.error for run in runs.values()):
+                yield Trial(edit, ())
+
+    def versions(self, program: Program, edits: Iterable[Edit]) -> Iterator[Version]:
         for batch in _batches(edits):
-            for edit, code, choice in self._versions(program, batch):
-                if self.runner.spent > budget:
-                    return
-                runs = {
-                    e: self.run(code, e, _choice=choice)
-                    for e in dict.fromkeys(standing.failures.values())
-                }
-                if any(k in self.right(runs[e], e) for k, e in standing.failures.items()):
-                    levels = self._levels(code, _choice=choice)[0]
-                    if _is_further(levels, standing):
-                        yield Trial(edit, levels)
-                        if min(levels) >= standing.goal:
-                            break
-                        continue
-                if standing.crashes and not any(run.error for run in runs.values()):
-                    yield Trial(edit, ())
+            yield from self._versions(program, batch)
 
     def _levels(self, code: CodeType, **hooks: Any) -> tuple[Levels, dict[int, Example]]:
         names = self.exercise.returns
@@ -134,9 +139,7 @@ class Lab:
                     return tuple(levels), failures
         return tuple(levels), failures
 
-    def _versions(
-        self, program: Program, batch: list[Edit]
-    ) -> Iterator[tuple[Edit, CodeType, int]]:
+    def _versions(self, program: Program, batch: list[Edit]) -> Iterator[Version]:
         """Compiling takes longer than running, so the versions of one line are compiled as one."""
         first = batch[0]
         lines = _switch([edit.lines[0] for edit in batch], 0, 0) if batch[1:] else first.lines

@@ -61,12 +61,12 @@ class Matcher:
         for site, table in recording.tables.items():
             content = (table.shape, table.tobytes())
             if content not in self._found:
-                self._found[content] = self._match(table)
+                self._found[content] = self.match(table)
             if (milestone := self._found[content]) and not _has_nan(recording, site):
                 found[site] = milestone
         return found
 
-    def _match(self, table: Array) -> Milestone | None:
+    def match(self, table: Array) -> Milestone | None:
         if not is_telling(table):
             return None
         return next((each for each, known in self._like(table.shape) if same(table, known)), None)

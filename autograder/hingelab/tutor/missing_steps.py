@@ -99,6 +99,10 @@ def _updates(scene: Scene, name: str, value: Array) -> Iterator[str]:
         return
     yield f"{name} = 1.0 * ({name} > 0)"
     yield f"{name} = np.exp({name})"
+    for other, alike in scene.arrays.items():
+        if alike.shape == value.shape and other != name:
+            yield f"{name} = {name} * ({other} > 0)"
+            yield f"{name} = {name} - {other}"
     for axis in range(value.ndim):
         yield f"{name} = {name} - np.max({name}, {axis}, keepdims=True)"
         yield f"{name} = {name} / np.sum({name}, {axis}, keepdims=True)"

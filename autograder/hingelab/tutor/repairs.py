@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hingelab.tutor.edits import Edit, Scene
 from hingelab.tutor.experiments import Trial
+from hingelab.tutor.halfway import halfway_edits
 from hingelab.tutor.layout_edits import layout_edits
 from hingelab.tutor.lines import Line, python
 from hingelab.tutor.missing_steps import echoes, missing_guards, missing_steps, missing_updates
@@ -14,9 +15,9 @@ from hingelab.tutor.study import Study
 from hingelab.tutor.symptoms import accidental_table
 from hingelab.tutor.wider_edits import lost_terms, other_names, storage_edits, wider_edits
 
-BUDGET = 200_000
+BUDGET = 180_000
 """The work allowed for one function, in executed lines, so that no answer depends on a clock."""
-RESERVE = 40_000
+RESERVE = 70_000
 """More for the smallest edits alone, so that a second slip is still looked for."""
 MOST_RANKED = 12
 Maker = Callable[[Scene], Iterable[Edit]]
@@ -71,10 +72,21 @@ def best_repairs(study: Study) -> list[Repair]:
         repairs.sort(key=_rank, reverse=True)
         if repairs and _is_convincing(study, repairs[0], tier):
             break
+    repairs = repairs or _halfway(study)
     best: dict[int, Repair] = {}
     for repair in repairs:
         best.setdefault(repair.edit.blamed.id, repair)
     return list(best.values())
+
+
+def _halfway(study: Study) -> list[Repair]:
+    """One value may meet a milestone by chance, but hardly two, or a loop's total."""
+    edits = [edit for edit in halfway_edits(study) if edit.kind not in UNLIKELY]
+    repairs = [_assessed(study, Trial(edit, ()), 0) for edit in edits]
+    totals = [site for site in study.recording.values if study.is_loop_result(site)]
+    adding = {line for site in totals for line in study.writers(site)}
+    repairs = [r for r in repairs if not r.lost and (r.gained > 1 or r.edit.blamed in adding)]
+    return sorted(repairs, key=_rank, reverse=True)[:1]
 
 
 def _is_convincing(study: Study, repair: Repair, tier: int) -> bool:

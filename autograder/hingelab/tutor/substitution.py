@@ -54,7 +54,11 @@ def first_swap(study: Study) -> Swap | None:
         if not is_own or site not in open_sites or lab.runner.spent > budget:
             continue
         fits = dict(_fits(example, table))
-        if not fits or not (code := lab.runner.compiled(python(_with_given(study, site)))):
+        if not fits or not (
+            code := lab.runner.compiled(
+                python(with_line_after(study, site, f"{site.name} = next(_given)"))
+            )
+        ):
             continue
         tried = [(e, recording) for e, recording in recordings.items() if site in recording.tables]
         for fit, wanted in fits.items():
@@ -84,7 +88,9 @@ def behind(study: Study, site: Site) -> set[Site]:
             conditions = headings_above(study.program, study.positions[line.id])[1:]
             own = _inputs(study, latest) if latest.name.startswith(RETURNED) else study.inputs(line)
             for earlier in [*own, *(each for h in conditions for each in study.inputs(h))]:
-                if earlier not in seen and earlier not in study.matches:
+                if earlier not in seen and (
+                    earlier not in study.matches or _is_idle(study, earlier)
+                ):
                     waiting.append(earlier)
                 seen.add(earlier)
     return seen
@@ -94,6 +100,12 @@ def result_site(study: Study) -> Site:
     name = RETURNED if len(study.example.expected) == 1 else f"{RETURNED} {study.part}"
     sites = study.returns(study.program[0].source.name)
     return next((each for each in sites if each.name == name), sites[0])
+
+
+def _is_idle(study: Study, site: Site) -> bool:
+    """The line leaves its variable as it was, as a penalty does when `reg` is 0."""
+    before, tables = study.source_of(site.name, study.positions[site.line]), study.recording.tables
+    return before is not None and before in tables and np.array_equal(tables[before], tables[site])
 
 
 def _can_be_wrong(study: Study, site: Site) -> bool:
@@ -121,11 +133,11 @@ def _fits(example: Example, table: Array) -> Iterator[tuple[Fit, Array]]:
                     yield fit, wanted
 
 
-def _with_given(study: Study, site: Site) -> list[Line]:
+def with_line_after(study: Study, site: Site, text: str) -> list[Line]:
     line, position = study.line_of(site), study.positions[site.line]
     is_loop_variable = line.is_loop and not study.is_loop_result(site)
     after = position + 1 if is_loop_variable else end_of(study.program, position)
-    given = added(line, line.depth + is_loop_variable, f"{site.name} = next(_given)")
+    given = added(line, line.depth + 1 if is_loop_variable else line.depth, text)
     return [*study.program[:after], given, *study.program[after:]]
 
 

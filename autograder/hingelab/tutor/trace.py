@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hingelab.checks.exercise import Array
+from hingelab.checks.exercise import Array, Case, size
 from hingelab.checks.key import Key
 from hingelab.checks.verdicts import Place, Verdict
 from hingelab.tutor.crashes import crash
@@ -72,13 +72,20 @@ def trace(function: Callable[..., Any], key: Key, verdict: Verdict) -> Trace:
 
 
 def _example(lab: Lab, verdict: Verdict) -> Example:
-    """The exercise's last fixed example, unless only others show the mistake."""
-    program, last = lab.runner.work.program, lab.exercise.examples[-1]
-    usual = next(each for each in lab.stages[lab.ordinary - 1] if each.arguments is last)
+    """The fullest fixed example with the roundest numbers, unless only others show the mistake."""
+    program = lab.runner.work.program
+    chosen = min(lab.exercise.examples, key=lambda case: (_decimals(case), -size(case)))
+    usual = next(each for each in lab.stages[lab.ordinary - 1] if each.arguments is chosen)
     failures = lab.standing(program).failures if verdict.status == "failed" else {}
     code = lab.compiled(program)
     right = lab.right(lab.run(code, usual), usual)
-    return next((example for part, example in failures.items() if part in right), usual)
+    return usual if not failures or failures.keys() - right else next(iter(failures.values()))
+
+
+def _decimals(case: Case) -> int:
+    arrays = [each for each in case.values() if isinstance(each, np.ndarray)]
+    floats = [each for each in arrays if each.dtype.kind == "f"]
+    return next((n for n in (1, 2) if all(np.allclose(a, a.round(n)) for a in floats)), 3)
 
 
 def _plain(name: str, value: Any) -> Value:
@@ -160,13 +167,14 @@ class _Stepper:
             return _plain(name, last.value)
         mended = self._mended.tables.get(site) if self._mended else None
         wrong, is_right = None, True if site in self._matches else None
-        if mended is not None and not is_right:
+        if mended is not None:
             if mended.shape == table.shape:
-                wrong = ~close(table, mended, 1e-6) & ~np.isnan(mended)
-            is_right = False if wrong is None or wrong[~np.isnan(table)].any() else None
-        milestone = self._matches.get(site) or self._meant.get(site)
+                wrong = ~close(table, mended, 1e-6) & ~np.isnan(mended) & ~self._own.skipped(site)
+            if wrong is None or wrong.any():
+                is_right = False
+        milestone = self._meant.get(site) or self._matches.get(site)
         if milestone and milestone.name == GIVEN:
-            milestone, is_right = None, is_right and None
+            milestone, is_right = None, None if is_right else is_right
         about = f"shape {last.array.shape}" if last.array.ndim else ""
         skipped: Array | None = self._own.skipped(site)
         if len(events) > 1 and table.ndim <= 2:

@@ -60,6 +60,10 @@ def on_repair(study: Study, repair: Repair, briefly: bool = False) -> Remark:
         name="".join(line.writes[:1]),
         block=around[-1].origin.lineno,
     )
+    if edit.kind == "operator" and isinstance(edit.focus, ast.BinOp):
+        pointer = _between(line, edit.focus)
+    if edit.kind == "index" and isinstance(edit.focus, ast.Name):
+        pointer = f"Is it `{edit.focus.id}` itself that you need, or is an index missing?"
     if isinstance(edit.focus, ast.Name) and edit.focus.id not in study.recording.scopes[line.id]:
         work = study.lab.runner.work
         if edit.focus.id in work.data or edit.focus.id in work.shared:
@@ -67,6 +71,15 @@ def on_repair(study: Study, repair: Repair, briefly: bool = False) -> Remark:
     right = [] if briefly else study.right_inputs(line)
     sentences = [right_so_far(right), _effect(study, repair), pointer]
     return Remark(line, " ".join(filter(None, sentences)), edit.focus)
+
+
+def _between(line: Line, node: ast.BinOp) -> str:
+    left, right = node.left, node.right
+    while isinstance(left, ast.BinOp):
+        left = left.right
+    while isinstance(right, ast.BinOp):
+        right = right.left
+    return f"Look at the operator between {quoted(line, left)} and {quoted(line, right)}."
 
 
 def on_rival(study: Study, repair: Repair, rival: Repair) -> Remark:
