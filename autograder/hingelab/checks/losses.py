@@ -61,11 +61,11 @@ GENERIC = loss_case(
     [3, 0, 2, 0, 1],
     reg=0.7,
 )
-# The scales of raw pixels, at which clipping a gradient or rescaling X would show.
+# The scales of raw pixels, at which clipping a gradient, rescaling X or rounding would show.
 RAW_PIXELS = loss_case(
     [[0.011, -0.007], [-0.006, 0.013], [0.009, 0.004]],
     [
-        [59, 62, 63],
+        [58, 63, 63],
         [154, 126, 105],
         [-120, -98, -7],
         [28, -25, 110],
