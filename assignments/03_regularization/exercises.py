@@ -140,6 +140,7 @@ EXERCISES = [
             {"reg": 0.6, "delta": 2.0},
             {"reg": 20.0, "delta": 10.0},
             {"reg": 6.0, "delta": 0.1},
+            {"reg": 0.1, "delta": 3.0},
         ],
         edges=[
             {"reg": 0.0, "delta": 3.0},
