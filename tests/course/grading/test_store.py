@@ -217,7 +217,6 @@ def test_a_failure_at_any_write_is_finished_by_running_again(tmp_path, download,
         collect(root, "02_svm", download)
         for kept in ("submitted", ".hingelab/history"):
             assert tree(root / kept) == tree(finished / kept)
-        for _ in list(root.glob(".hingelab/imports/02_svm/*/import.json"))[1:]:
-            imports.undo(Shelf(root, "02_svm"))
+        imports.undo(Shelf(root, "02_svm"))
         assert tree(root / "submitted") == tree(start / "submitted")
     assert limit > 15

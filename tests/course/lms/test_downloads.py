@@ -212,7 +212,6 @@ def test_plain_folders_and_loose_files(packed, wrapper):
     "names",
     [
         ["s1/copy.ipynb"],
-        ["s1/hw/02_svm.ipynb"],
         ["s1/02_svm.ipynb", "s1/scratch.ipynb"],
         ["s1/02_svm/02_svm.ipynb", "s1/01_scores/01_scores.ipynb"],
         ["submitted/s1/02_svm/02_svm.ipynb"],
@@ -222,10 +221,11 @@ def test_a_class_of_one_is_not_taken_for_a_wrapper(packed, names):
     assert list(summary(packed(*names))[0]) == ["s1"]
 
 
-def test_a_wrapped_class_of_one_is_found_by_a_known_name_or_refused(packed):
-    path = packed("Sheet 2/Abgaben/s1/02_svm.ipynb")
-    assert summary(path, ["s1"])[0] == {"s1": ["02_svm.ipynb"]}
-    with pytest.raises(UserError, match="which folder in Sheet 2/Abgaben/s1/"):
+@pytest.mark.parametrize("folder", ["Sheet 2/Abgaben/s1", "Sheet 2/s1", "s1/hw"])
+def test_a_wrapped_class_of_one_is_found_by_a_known_name_or_refused(packed, folder):
+    path = packed(f"{folder}/x.ipynb")
+    assert list(summary(path, ["s1"])[0]) == ["s1"]
+    with pytest.raises(UserError, match=r"which folder in .*s1/"):
         summary(path)
 
 

@@ -19,7 +19,8 @@ from hingelab.course.grading.unplaced import Notice, read_notices, write_notices
 from hingelab.course.nbgrader.snapshot import restore_rows, save_rows
 from hingelab.errors import UserError
 
-_IMPORT, _STATE, _ROWS, _UNDONE = "import.json", "state.json", "rows.db", "undone"
+_IMPORT, _STATE, _ROWS = "import.json", "state.json", "rows.db"
+_UNFINISHED, _UNDONE = "unfinished", "undone"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,12 @@ class Import:
 def begin(shelf: Shelf, download: str, new_files: Mapping[str, bool]) -> None:
     """Takes the students who are about to change, and whether each one's files do."""
     changed = [student for student, files in new_files.items() if files]
+    done = _in_force(shelf)
+    if done and (done[-1] / _UNFINISHED).exists():
+        last = _read(done[-1])
+        planned = set(changed) <= {*last.added, *last.replaced}
+        if last.download == download and planned and set(new_files) <= set(last.students):
+            return  # the rest of an interrupted import
     held = {student for student in changed if os.path.lexists(shelf.folder(student))}
     record = Import(
         download,
@@ -46,16 +53,21 @@ def begin(shelf: Shelf, download: str, new_files: Mapping[str, bool]) -> None:
     place = shelf.state("imports") / str(max(_numbers(shelf), default=0) + 1)
     _save(shelf, record, place / "before")
     _redo_marker(shelf).unlink(missing_ok=True)
+    (place / _UNFINISHED).touch()
     write_atomically(place / _IMPORT, json.dumps(asdict(record)))
 
 
+def finish(shelf: Shelf) -> None:
+    for place in _in_force(shelf):
+        (place / _UNFINISHED).unlink(missing_ok=True)
+
+
 def undo(shelf: Shelf) -> Import:
-    places = (shelf.state("imports") / str(number) for number in sorted(_numbers(shelf)))
-    done = [place for place in places if not (place / _UNDONE).exists()]
+    done = _in_force(shelf)
     if not done:
         raise UserError(f"No import of {shelf.assignment} is on record, so none can be undone.")
     place = done[-1]
-    record = Import(**json.loads((place / _IMPORT).read_bytes()))
+    record = _read(place)
     if not (place / "after" / _STATE).exists():
         _save(shelf, record, place / "after")
     for student in record.added:
@@ -75,7 +87,7 @@ def redo(shelf: Shelf) -> Import:
     if not _redo_marker(shelf).exists():
         raise UserError(f"The last change to {shelf.assignment} was not an undo.")
     place = shelf.state("imports") / _redo_marker(shelf).read_text()
-    record = Import(**json.loads((place / _IMPORT).read_bytes()))
+    record = _read(place)
     for student in [*record.added, *record.replaced]:
         if os.path.lexists(place / "work" / student):
             number = record.replaced.get(student) or shelf.next_in_history(student).name
@@ -130,6 +142,15 @@ def _move(source: Path, target: Path) -> None:
     if os.path.lexists(source):
         target.parent.mkdir(parents=True, exist_ok=True)
         source.rename(target)
+
+
+def _read(place: Path) -> Import:
+    return Import(**json.loads((place / _IMPORT).read_bytes()))
+
+
+def _in_force(shelf: Shelf) -> list[Path]:
+    places = (shelf.state("imports") / str(number) for number in sorted(_numbers(shelf)))
+    return [place for place in places if not (place / _UNDONE).exists()]
 
 
 def _numbers(shelf: Shelf) -> list[int]:

@@ -64,7 +64,9 @@ def _import(shelf: Shelf, download: Path, older: str) -> tuple[set[str], list[No
     if plan.changes or warns:
         replaced = {change.student: change.files is not None for change in plan.changes}
         imports.begin(shelf, download.name, replaced)
-    return set(plan.students), plan.notices + _apply(shelf, plan)
+    notices = plan.notices + _apply(shelf, plan)
+    imports.finish(shelf)
+    return set(plan.students), notices
 
 
 def _apply(shelf: Shelf, plan: Plan) -> list[Notice]:

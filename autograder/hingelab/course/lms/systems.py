@@ -128,10 +128,10 @@ def _inside(
     if _inside(inside, assignment, wrappers, students):
         return inside
     deepest = min((f.name for f in files if is_work(f.name)), key=len, default="")
-    if deepest.replace(f"/{assignment}/", "/").count("/") > 2:
+    if deepest.replace(f"/{assignment}/", "/").count("/") > 1:
         raise UserError(
-            f"It is not clear which folder in {deepest} is the student's. Name the folder that "
-            "holds one folder for each student."
+            f"It is not clear which folder in {deepest} is the student's. Put the notebook "
+            "directly in a folder named after the student, and grade the folder that holds it."
         )
     return None
 
