@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import zipfile
 
@@ -143,6 +144,13 @@ def test_last_weeks_notebook_in_a_later_download_displaces_nothing(root, path):
     assert notebooks(root) == [OWN[0], OWN[4], OWN[2]]
     assert "another assignment's notebook" in collect(root, "02_svm", None).unplaced[0]
     assert collect(root, "02_svm", canvas_zip(path, {1: OWN[3]}, attempt=3)).unplaced == []
+
+
+def test_a_resubmission_without_its_notebook_points_to_the_earlier_one(root, path):
+    collect(root, "02_svm", write_zip(path, {"a_1_90_x.ipynb": OWN[0]}))
+    [line] = collect(root, "02_svm", write_zip(path, {"a_1_91_x.pdf": b"%PDF"})).unplaced
+    shutil.copy(root / re.search(r"from (\S+)", line)[1] / "x.ipynb", root / line.split()[-1])
+    assert collect(root, "02_svm", path).unplaced == [] and notebooks(root) == [OWN[0]]
 
 
 def test_the_right_work_replaces_the_wrong_weeks_even_if_it_is_older(root, path):

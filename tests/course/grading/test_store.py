@@ -178,9 +178,9 @@ def test_bad_entries_cost_only_their_owner(root, download, monkeypatch):
     assert collect(root, "02_svm", None).submissions == [large, good]
 
 
-def test_a_download_that_overlaps_submitted_is_refused(root):
-    put(root, {"submitted/s/02_svm/a.ipynb": b""})
-    for folder in (root, root / "submitted/s"):
+def test_a_download_that_overlaps_the_courses_folders_is_refused(root):
+    put(root, {"submitted/s/02_svm/a.ipynb": b"", "autograded/s/02_svm/a.ipynb": b"1"})
+    for folder in (root, root / "submitted/s", root / "autograded"):
         with pytest.raises(UserError, match="overlaps"):
             collect(root, "02_svm", folder)
 

@@ -358,6 +358,19 @@ def test_a_guessed_column_with_others_grades_is_never_written(tmp_path):
     assert grades(again, 4, 2) == ["8.00", ""] and "was replaced: 1 (1001)" in again.notes[1]
 
 
+def test_a_grade_that_staff_changed_in_the_lms_outlasts_the_next_export(tmp_path):
+    placeholder = canvas("SVM (2)").replace(b"S,,", b"S,0,")
+    for _ in range(2):
+        uploaded = fill(placeholder, root=tmp_path, column="SVM").data
+        assert b"7.50" in uploaded
+    raised = uploaded.replace(b"7.50", b"9.00")
+    for column in (None, "SVM"):
+        again = fill(raised, root=tmp_path, column=column)
+        assert again.data == raised and "changed in the LMS since" in again.notes[-1]
+    with pytest.raises(UserError, match="did not export"):
+        fill(raised, [standing(written={"why": 4})], root=tmp_path)
+
+
 @pytest.mark.parametrize(
     "header", ["Identifier,Full name,Status,Grade,Scale", "ID,Name,Status,Bewertung,Skala"]
 )

@@ -49,14 +49,16 @@ def test_canvas_gets_a_notebook_in_reply_to_the_notebook(tmp_path):
     assert "a < b" in shown["text/plain"] and "$1/2$" in shown["text/html"]
 
 
-def test_canvas_gets_a_zip_for_a_zip_and_python_for_python(tmp_path):
+def test_canvas_gets_a_zip_a_script_or_a_pdf_in_reply_to_one(tmp_path):
     files, _ = returned(tmp_path, "a_11_90_work.ZIP")
     assert zipfile.ZipFile(io.BytesIO(files["a_11_90_feedback.zip"])).read("feedback.html") == PAGE
     script = returned(tmp_path, "a_11_91_02_svm.py")[0]["a_11_91_feedback.py"]
     assert b"7 of 20" in script and compile(script, "feedback.py", "exec")
+    document = returned(tmp_path, "a_11_92_work.pdf")[0]["a_11_92_feedback.pdf"]
+    assert document.startswith(b"%PDF") and b"/Count 1" in document
 
 
-@pytest.mark.parametrize("name", ["a_11_90_work.pdf", "a_11_text.html"])
+@pytest.mark.parametrize("name", ["a_11_90_work.docx", "a_11_text.html"])
 def test_what_would_not_open_is_left_out_and_named(tmp_path, name):
     files, [note] = returned(tmp_path, name)
     assert files == {} and note.endswith(": s")

@@ -53,7 +53,10 @@ def plan_import(shelf: Shelf, path: Path, older: str) -> Plan:
     notices = [about_file(file, reason) for file, reason in download.strays]
     if not download.deliveries:
         lines = [notice.text for notice in notices[:20]]
-        raise UserError("\n".join([f"No submission was found in {path}.", *lines]))
+        advice = (
+            "For one student, grade a folder that holds <student id>.ipynb or <student id>.zip."
+        )
+        raise UserError("\n".join([f"No submission was found in {path}.", *lines, advice]))
     survey.require_this_class(download.deliveries, known)
 
     plan = Plan(_packed_at(path) if download.deliveries[0].origin.lms else "")
@@ -143,7 +146,8 @@ def _plan_replacement(
         return
 
     stored = [] if current.problem else shelf.files(student)
-    if survey.is_foreign(delivery.files) and survey.findings(stored).worked:
+    found = survey.findings(delivery.files)
+    if found.foreign and survey.findings(stored).worked:
         text = f"{student}: the download has another assignment's notebook, so the stored one stays"
         plan.notices.append(Notice(text, student=student, work=current.digest))
         return
@@ -156,6 +160,13 @@ def _plan_replacement(
         plan.notices.append(Notice(text, passing=True))
         return
     plan.changes.append(Change(student, delivery.origin, delivery.files, new))
+    if not found.worked and survey.findings(stored).worked:
+        kept = shelf.next_in_history(student).relative_to(shelf.course.root)
+        text = (
+            f"{student}: the new upload has no notebook with work in it, but the earlier one had. "
+            f"If that still counts, copy it from {kept}/ to submitted/{student}/{shelf.assignment}/"
+        )
+        plan.notices.append(Notice(text, student=student, work=new.digest))
     if current.origin.submitted_at and not (new.origin.submitted_at or new.origin.lms):
         text = f"{student}: the new work has no {TIMESTAMP}, as the old had, so it is never late"
         plan.notices.append(Notice(text, student=student, work=new.digest))

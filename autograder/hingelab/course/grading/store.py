@@ -19,6 +19,8 @@ from hingelab.errors import UserError
 
 __all__ = ["Collected", "Origin", "Submission", "collect", "stored"]
 
+_COURSE_FOLDERS = ("submitted", "autograded", "feedback", "source", "assignments", "solutions")
+
 
 @dataclass(frozen=True)
 class Collected:
@@ -52,9 +54,13 @@ def collect(root: Path, assignment: str, download: Path | None, older: str = "st
 
 
 def _import(shelf: Shelf, download: Path, older: str) -> tuple[set[str], list[Notice]]:
-    source, submitted = download.resolve(), shelf.submitted.resolve()
-    if source.is_dir() and (submitted in source.parents or source in submitted.parents):
-        raise UserError(f"{download} overlaps {shelf.submitted}. Move the download elsewhere.")
+    source = download.resolve()
+    for own in ((shelf.course.root / name).resolve() for name in _COURSE_FOLDERS):
+        if source.is_dir() and (source.is_relative_to(own) or own.is_relative_to(source)):
+            raise UserError(
+                f"{download} overlaps the course's own {own.name}/. Keep a download in a folder "
+                "of its own."
+            )
     try:
         plan = plan_import(shelf, download, older)
     except UserError as error:

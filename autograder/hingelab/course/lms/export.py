@@ -57,8 +57,8 @@ def export(
         ledger = shelf.state("exports") / "written.json"
         earlier = set(json.loads(ledger.read_bytes())) if ledger.exists() else set()
         guessed = target.column is None and sheet.lms != "moodle"
-        filled = fill(sheet, column, seating, automatic_only, earlier if guessed else None)
-        write_atomically(ledger, json.dumps(sorted(earlier | filled.written)))
+        filled = fill(sheet, column, seating, automatic_only, earlier, guessed)
+        write_atomically(ledger, json.dumps(sorted(earlier | filled.receipts)))
         data, notes = filled.data, filled.notes + notes
     else:
         notes = missing_totals(standings, automatic_only)

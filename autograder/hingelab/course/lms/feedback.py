@@ -20,6 +20,6 @@ def pack_feedback(pages: Iterable[tuple[str, Origin, bytes]]) -> tuple[bytes, li
     if not left_out:
         return packed.getvalue(), []
     return packed.getvalue(), [
-        "Not in the zip, because Canvas would give the page the name of an upload that is neither "
-        f"a notebook, a zip nor text. Attach it to a comment yourself: {', '.join(left_out)}"
+        "Not in the zip, because Canvas would give the page the name of an upload as which it "
+        f"would not open. Attach it to a comment yourself: {', '.join(left_out)}"
     ]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from hingelab.course.grading.export import Standing, counted
@@ -13,6 +13,9 @@ from hingelab.course.lms.tables import number
 from hingelab.errors import UserError
 
 _EXCUSED = ("ex", "n/a", "exempt")
+_CHANGED_SINCE = (
+    "Left as it was, changed in the LMS since our export (empty the cell to replace it)"
+)
 _MATCH = "Name a student's row with --match STUDENT=LOGIN."
 
 
@@ -34,8 +37,8 @@ class Seating:
 class Filled:
     data: bytes
     notes: list[str]
-    written: set[str]
-    """A receipt for each grade, by which a later export knows it for our own."""
+    receipts: set[str]
+    """One for each grade written or replaced, which a later export may then overwrite."""
 
 
 def seat(
@@ -84,17 +87,21 @@ def fill(
     sheet: Sheet,
     column: Column,
     seating: Seating,
-    automatic_only: bool = False,
-    own_grades: Container[str] | None = None,
+    automatic_only: bool,
+    earlier: Container[str],
+    guessed: bool,
 ) -> Filled:
     """The same bytes but for the column's cells, and an account of every row.
 
-    For a column that was guessed, `own_grades` are the receipts of earlier exports. Any other
-    grade in it shows that the guess may be wrong.
+    `earlier` are the receipts of earlier exports. In a column that was guessed, any other grade
+    shows that the guess may be wrong.
     """
     maximum, mark = maximum_of(column), decimal_mark(sheet, column)
     cases: dict[str, list[str]] = defaultdict(list)
     grades: dict[Person, float] = {}
+    held = {p: _held(p, column) for p in sheet.people if _holds_grade(sheet, p, column)}
+    others = {p for p, grade in held.items() if _receipt(column, p, grade) not in earlier}
+    receipts = set()
     for person in sheet.people:
         work = _latest(seating.work.get(person, []))
         students = [standing.student for standing in work] or [person.id]
@@ -109,11 +116,23 @@ def fill(
                 cases["Cut to the maximum, because Moodle skips a higher grade"] += students
         elif grade > maximum:
             cases["Above the maximum, by extra credit"] += students
-        if _holds_grade(sheet, person, column) and number(person.row[column.number]) != grade:
+        if held.get(person, grade) == grade:
+            others.discard(person)
+        elif person in others and _receipt(column, person, grade) in earlier:
+            others.discard(person)
+            cases[_CHANGED_SINCE] += students
+            continue
+        else:
             cases["An earlier grade was replaced"] += students
+            receipts.add(_receipt(column, person, held[person]))  # so that a rerun does the same
         grades[person] = grade
-    if own_grades is not None:
-        _refuse_others_grades(sheet, column, grades, own_grades)
+        receipts.add(_receipt(column, person, grade))
+    if guessed and others:
+        raise UserError(
+            f"'{column.title}' looks like this assignment's column, but holds {len(others)} "
+            f"grade(s) that hingelab did not export, so nothing was written."
+            f"{choices(sheet.columns)}"
+        )
     for person, grade in grades.items():
         sheet.table.write(person.row, column.number, f"{grade:.2f}".replace(".", mark))
 
@@ -127,8 +146,7 @@ def fill(
     if seating.by_name_alone:
         case = "Matched by name, since Brightspace's download has no id that its export has"
         notes.append(counted(case, seating.by_name_alone))
-    written = {_receipt(column, person, grade) for person, grade in grades.items()}
-    return Filled(sheet.table.encode(), notes + seating.notes(), written)
+    return Filled(sheet.table.encode(), notes + seating.notes(), receipts)
 
 
 def _latest(work: list[Standing]) -> list[Standing]:
@@ -162,24 +180,12 @@ def _holds_grade(sheet: Sheet, person: Person, column: Column) -> bool:
     return cell.casefold() not in ("", "-", *_EXCUSED)
 
 
-def _refuse_others_grades(
-    sheet: Sheet, column: Column, grades: Mapping[Person, float], own_grades: Container[str]
-) -> None:
-    others = 0
-    for person in sheet.people:
-        if _holds_grade(sheet, person, column):
-            # Blackboard shows a grade with a newer attempt as `Needs Grading(7.50)`.
-            held = number(re.sub(r"^\D*\(|\)$", "", person.row[column.number]))
-            if held is None or (
-                held != grades.get(person) and _receipt(column, person, held) not in own_grades
-            ):
-                others += 1
-    if others:
-        raise UserError(
-            f"'{column.title}' looks like this assignment's column, but holds {others} grade(s) "
-            f"that hingelab did not export, so nothing was written.{choices(sheet.columns)}"
-        )
+def _held(person: Person, column: Column) -> float | str:
+    """Blackboard shows a grade with a newer attempt as `Needs Grading(7.50)`."""
+    cell = person.row[column.number]
+    points = number(re.sub(r"^\D*\(|\)$", "", cell))
+    return cell if points is None else points
 
 
-def _receipt(column: Column, person: Person, grade: float) -> str:
-    return f"{column.title} {person.id} {grade:.2f}"
+def _receipt(column: Column, person: Person, grade: float | str) -> str:
+    return f"{column.title} {person.id} {grade!r}"

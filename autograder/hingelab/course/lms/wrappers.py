@@ -6,11 +6,13 @@ import json
 import re
 import zipfile
 from collections.abc import Callable
+from textwrap import wrap
 
 import nh3
 
 # Jupyter strips MathML from an untrusted notebook, where a half would then read as 12.
 _FORMULA = re.compile(r'(?s)<math[^>]*? alttext="([^"]*)".*?</math>')
+_LINES_ON_A_PAGE = 60
 
 
 def _as_notebook(page: bytes) -> bytes:
@@ -36,6 +38,21 @@ def _as_zip(page: bytes) -> bytes:
     return packed.getvalue()
 
 
+def _as_pdf(page: bytes) -> bytes:
+    from matplotlib.backends.backend_pdf import PdfPages  # slow to import, and seldom needed
+    from matplotlib.figure import Figure
+
+    lines = [part for line in _text(page).splitlines() for part in wrap(line, 90) or [""]]
+    packed = io.BytesIO()
+    with PdfPages(packed) as document:
+        for start in range(0, len(lines), _LINES_ON_A_PAGE):
+            text = "\n".join(lines[start : start + _LINES_ON_A_PAGE])
+            sheet = Figure(figsize=(8.5, 11))
+            sheet.text(0.08, 0.95, text, va="top", family="monospace", size=9, parse_math=False)
+            document.savefig(sheet)
+    return packed.getvalue()
+
+
 def _as_comments(page: bytes) -> bytes:
     return "".join(f"# {line}\n" for line in _text(page).splitlines()).encode()
 
@@ -57,6 +74,8 @@ BY_SUFFIX: dict[str, Callable[[bytes], bytes]] = {
     ".html": bytes,
     ".ipynb": _as_notebook,
     ".zip": _as_zip,
+    ".json": _as_notebook,  # as some browsers save one
+    ".pdf": _as_pdf,
     ".py": _as_comments,
     ".txt": _as_comments,
 }
