@@ -50,7 +50,7 @@ def copy_assignment(assignment: Assignment, course: Path) -> list[str]:
         path = folder / name
         if not path.exists() or path.read_bytes() != content:
             write_whole(path, content)
-        record[name] = _digest(content)
+            record[name] = _digest(content)
     write_whole(folder / RECORD_FILE, json.dumps(record).encode())
     return lines
 
