@@ -48,14 +48,20 @@ def test_the_first_place_is_the_mistake(notebook, code, old, new, line, words):
     places = notebook.located(changed(code, old, new)).places
     assert (places[0].line, len(places) <= 2) == (line, True), places
     assert words in places[0].text
-    if len(old) > 12:
-        assert not any(old.strip() in place.text for place in places if old.strip() not in new)
+    if len(old) > 12 and old.strip() not in new:
+        assert not any(old.strip() in place.text for place in places), "the mended code is shown"
 
 
 @pytest.mark.parametrize("code", [SVM_LOOPS, SVM_TABLES, SOFTMAX_LOOPS, SOFTMAX_TABLES])
 def test_right_code_gets_no_place(notebook, code):
     verdict = notebook.located(code)
     assert (verdict.status, verdict.places, verdict.note) == ("passed", [], "")
+
+
+def test_three_loops_are_not_taken_for_an_endless_one(notebook):
+    entries = "for d in range(len(W)):\n                    dW[d, j] += X[i, d] * 2"
+    code = changed(SVM_LOOPS, "dW[:, j] += X[i]", entries)
+    assert notebook.located(code).places[0].line == 19
 
 
 def test_two_slips_get_two_places(notebook):

@@ -10,6 +10,7 @@ from hingelab.tutor.trace import Step, Trace, Value
 
 MOST_ROWS, MOST_COLUMNS = 7, 11
 RULE = "1px solid rgba(128,128,128,.35)"
+CODE_COLUMN = f"flex:0 0 42%;{MONOSPACE};white-space:pre-wrap;padding-left:9ch;text-indent:-9ch"
 Cell = tuple[str, bool]
 """An entry's text, and whether it is wrong."""
 
@@ -94,7 +95,7 @@ def _row_html(code: str, seen: str, is_marked: bool) -> str:
     tint = f"background:{TINT};font-weight:bold" if is_marked else ""
     return (
         f"<div style='display:flex;gap:1em;padding:.2em 0;border-top:{RULE};align-items:start'>"
-        f"<div style='flex:0 0 48%;{MONOSPACE};white-space:pre-wrap;{tint}'>{code}</div>"
+        f"<div style='{CODE_COLUMN};{tint}'>{code}</div>"
         f"<div style='flex:1;min-width:0;overflow-x:auto;font-size:13px'>{seen}</div></div>"
     )
 

@@ -59,7 +59,9 @@ class Scene:
     @cached_property
     def nodes(self) -> list[tuple[ast.expr, ast.AST]]:
         """Each expression of the line, and what holds it."""
-        if self.line.text.startswith(("def ", "assert ", "raise ")):
+        # Before Python 3.12, the expressions within an f-string have no true columns.
+        has_f_string = any(isinstance(each, ast.JoinedStr) for each in ast.walk(self.line.node))
+        if has_f_string or self.line.text.startswith(("def ", "assert ", "raise ")):
             return []
         return [
             (node, parent)

@@ -121,16 +121,27 @@ def _find_slips(lab: Lab, program: Program, diagnosis: Diagnosis) -> None:
             return
 
 
+def _is_rival(other: Repair, best: Repair) -> bool:
+    """The milestones cannot tell the two apart, or they are one step at two places."""
+    if other.is_contrived and not best.is_contrived:
+        return False
+    is_same_step = other.edit.lines[0].text == best.edit.lines[0].text
+    return other.evidence == best.evidence or (best.edit.kind == "missing" and is_same_step)
+
+
 def _remarks(study: Study, repairs: list[Repair]) -> list[Remark]:
     """The line, and one more: where the trouble shows, or one that is not ruled out."""
     repair, seen = repairs[0], symptom(study)
     best = on_repair(study, repair)
-    rival = next((each for each in repairs[1:] if each.evidence == repair.evidence), None)
+    rival = next((each for each in repairs[1:] if _is_rival(each, repair)), None)
     others = [on_rival(study, repair, rival)] if rival else []
     if repair.edit.kind == "missing":
-        others = [each for each in others + other_end(study, repair) if each.line is not best.line]
+        ends = [each for each in other_end(study, repair) if each.line is not best.line]
+        others = others + ends if rival and rival.edit.kind != "missing" else ends + others
     if not seen:
         return [best, *others[:1]]
+    if seen.line is best.line and repair.edit.kind == "incomplete":
+        return [seen, *others[:1]]
     if seen.line is best.line:
         return [
             replace(best, text=f"{seen.text} {on_repair(study, repair, briefly=True).text}"),

@@ -83,14 +83,15 @@ def _stops_short(study: Study, swap: Swap) -> list[Remark]:
     where = "the loop that ends here" if is_loop else "this line"
     text = f"{name} is right as far as it goes, but a step is missing in or after {where}. "
     remarks = [
-        Remark(last, text + on_example(study, f"{name} {_difference(study, swap)} without it."))
+        Remark(
+            last,
+            text + on_example(study, f"for the lines below, {name} {_difference(study, swap)}."),
+        )
     ]
     if reader := study.next_reader(site):
         before = study.program[study.positions[reader.id] - 1]
         if before is not last:
-            text = (
-                f"That step has to come by here, because line {reader.origin.lineno} uses {name}."
-            )
+            text = f"The missing step must come by here, because line {reader.origin.lineno} uses {name}."
             remarks.append(Remark(before, text))
     return remarks
 

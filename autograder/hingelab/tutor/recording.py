@@ -13,9 +13,9 @@ from hingelab.tutor.examples import numbers
 from hingelab.tutor.lines import Line, Program, headings_above, python, written_by
 from hingelab.tutor.running import Run, Runner, guarded
 
-MOST_LINES = 12_000
+MOST_LINES = 5_000
 LARGEST_TABLE = 2_000
-RECORDING_COST = 3
+RECORDING_COST = 5
 """Recording an event costs as much as running this many lines."""
 RETURNED = "return"
 

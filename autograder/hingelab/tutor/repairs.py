@@ -1,6 +1,6 @@
 """Searches for the edit that mends a program, and lets the milestones choose among several."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from hingelab.tutor.edits import Edit, Scene
@@ -41,13 +41,15 @@ class Repair:
     recording: Recording
     progress: int
     """The stages that it gets right, over all the returned values."""
+    reach: int
+    """The same, with the stages beyond the goal."""
     gained: int
     lost: int
     """How many of the student's values meet a milestone only with the edit, or only without."""
     is_at_its_line: bool
     """The first value that it brings to a milestone is that of the line that it changes."""
     is_contrived: bool
-    """It adds a step whose result the reference never has."""
+    """It adds a step that changes an argument, or whose result the reference never has."""
     tier: int
 
     @property
@@ -93,6 +95,8 @@ def _is_convincing(study: Study, repair: Repair, tier: int) -> bool:
     """Whether the search may end. One value may come right by an edit that hides a slip in two."""
     if repair.lost or not repair.progress or repair.is_contrived:
         return False
+    if repair.edit.kind == "missing":  # a step can often make up for a wrong line below it
+        return tier >= WIDE_TIER
     if not _is_whole(study, repair):
         return repair.is_at_its_line and tier >= WIDE_TIER
     is_plain = repair.edit.kind not in UNLIKELY
@@ -146,28 +150,32 @@ def _assessed(study: Study, trial: Trial, tier: int) -> Repair:
     program = trial.edit.applied(study.program)
     recording = Recorder(study.lab.runner, program).record(study.example.arguments)
     matches = study.matcher.matches(recording)
-    step = trial.edit.lines[0]
-    is_contrived = (
-        trial.edit.kind == "missing"
-        and step.writes[0] in step.reads
-        and "+=" not in step.text  # a running total is no milestone until its loop ends
-        and Site(-1, step.writes[0]) not in matches
-    )
     gained = [site for site in matches if site not in study.matches and site.line >= 0]
     lost = [site for site in study.matches if site not in matches and site.line >= 0]
     is_at_its_line = bool(gained) and trial.edit.blamed in study.writers(gained[0])
     progress = _progress(study, trial)
+    is_contrived = _is_contrived(study, trial.edit, matches)
     return Repair(
         trial.edit,
         program,
         recording,
         progress,
+        sum(trial.levels),
         len(gained),
         len(lost),
         is_at_its_line,
         is_contrived,
         tier,
     )
+
+
+def _is_contrived(study: Study, edit: Edit, matches: Collection[Site]) -> bool:
+    step = edit.lines[0]
+    if edit.kind != "missing" or "+=" in step.text:  # a running total is not yet a milestone
+        return False
+    name = step.writes[0]
+    is_argument = not any(name in line.writes for line in study.program)
+    return is_argument or (name in step.reads and Site(-1, name) not in matches)
 
 
 def _is_confirmed(study: Study, repair: Repair) -> bool:
@@ -186,4 +194,4 @@ def _is_confirmed(study: Study, repair: Repair) -> bool:
 def _rank(repair: Repair) -> tuple[object, ...]:
     is_likely = repair.edit.kind not in UNLIKELY
     is_direct = repair.is_at_its_line or repair.edit.kind == "shape"  # milestones ignore layout
-    return *repair.evidence, is_likely, is_direct, -repair.tier, -repair.edit.start
+    return *repair.evidence, repair.reach, is_likely, is_direct, -repair.tier, -repair.edit.start

@@ -122,7 +122,9 @@ class _Watch:
         filename = frame.f_code.co_filename
         if filename == FILENAME:
             return self._own_step
-        return None if _is_library(filename) else self._step
+        # Python writes a named tuple's constructor from a string, and the recorder makes many.
+        is_generated = filename == "<string>" and "_tuple_new" in frame.f_globals
+        return None if is_generated or _is_library(filename) else self._step
 
     def _own_step(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any]:
         if event == "line":

@@ -232,5 +232,5 @@ def _missing(study: Study, repair: Repair) -> str:
     if site in study.recording.tables and Site(-1, name) in after.tables:
         shape = after.shape_of(Site(-1, name))
         if difference := contrast(study, site, after.tables[Site(-1, name)], shape):
-            text += " " + on_example(study, f"`{name}` {difference} without it.")
+            text += " " + on_example(study, f"for the lines below, `{name}` {difference}.")
     return text
