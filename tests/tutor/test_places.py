@@ -64,6 +64,23 @@ def test_three_loops_are_not_taken_for_an_endless_one(notebook):
     assert notebook.located(code).places[0].line == 19
 
 
+def test_a_step_that_would_mend_only_one_value_is_no_second_place(notebook):
+    code = changed(SVM_TABLES, "    margins[np.arange(N), y] = 0\n", "")
+    assert [place.line for place in notebook.located(code).places] == [5]
+
+
+def test_a_list_that_stays_empty(notebook):
+    code = """
+        def minibatch_descent(loss, W, X, y, reg, batches, rates):
+            losses = []
+            for rows, rate in zip(batches, rates):
+                W = W - rate * loss(W, X[rows], y[rows], reg)[1]
+            return W, np.array(losses)
+    """
+    place = notebook.located(code).places[0]
+    assert (place.line, place.text) == (4, "The loop that ends here never changes `losses`.")
+
+
 def test_two_slips_get_two_places(notebook):
     code = changed(SVM_LOOPS, "loss += margin", "loss = margin", "2 * reg", "3 * reg")
     assert {place.line for place in notebook.located(code).places[:2]} == {17, 23}

@@ -123,7 +123,7 @@ def _find_slips(lab: Lab, program: Program, diagnosis: Diagnosis) -> None:
 
 def _is_rival(other: Repair, best: Repair) -> bool:
     """The milestones cannot tell the two apart, or they are one step at two places."""
-    if other.is_contrived and not best.is_contrived:
+    if other.progress < best.progress or (other.is_contrived and not best.is_contrived):
         return False
     is_same_step = other.edit.lines[0].text == best.edit.lines[0].text
     return other.evidence == best.evidence or (best.edit.kind == "missing" and is_same_step)

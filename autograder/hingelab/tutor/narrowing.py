@@ -8,11 +8,11 @@ import numpy as np
 from hingelab.tutor.lines import Line, end_of, headings_above
 from hingelab.tutor.matching import GIVEN
 from hingelab.tutor.omissions import never_made, never_updated, unused
-from hingelab.tutor.recording import RETURNED
+from hingelab.tutor.recording import RETURNED, Site
 from hingelab.tutor.remarks import Remark, listed
 from hingelab.tutor.repairs import Repair
 from hingelab.tutor.study import Study
-from hingelab.tutor.substitution import Swap, first_swap, result_site, suspects
+from hingelab.tutor.substitution import Swap, behind, first_swap, result_site, suspects
 from hingelab.tutor.symptoms import symptom
 from hingelab.tutor.wording import contrast, on_example, right_so_far, subject
 
@@ -33,7 +33,7 @@ def narrowed(studies: Sequence[Study]) -> tuple[list[list[Remark]], str]:
         if not study.returns(study.program[0].source.name):
             return [[_no_return(study)]], ""
         wanted = study.example.expected[study.part] or [np.empty(0)]
-        swap = first_swap(study) or Swap(result_site(study), wanted[0])
+        swap = first_swap(study) or Swap(_left_empty(study) or result_site(study), wanted[0])
         lines = suspects(study, swap.site)
         remarks = never_updated(study, swap.site) or _confirmed(study, swap, lines)
         if not remarks:
@@ -58,6 +58,13 @@ def other_end(study: Study, repair: Repair) -> list[Remark]:
     return [
         Remark(study.writers(site)[-1], f"This is the last line to change `{name}` before that.")
     ]
+
+
+def _left_empty(study: Study) -> Site | None:
+    """A list that the result is made from, and to which nothing was added."""
+    sites, tables = behind(study, result_site(study)), study.recording.tables
+    empty = (site for site in tables if site in sites and not tables[site].size)
+    return next((site for site in empty if never_updated(study, site)), None)
 
 
 def _confirmed(study: Study, swap: Swap, lines: list[Line]) -> list[Remark]:
@@ -91,7 +98,7 @@ def _stops_short(study: Study, swap: Swap) -> list[Remark]:
     if reader := study.next_reader(site):
         before = study.program[study.positions[reader.id] - 1]
         if before is not last:
-            text = f"The missing step must come by here, because line {reader.origin.lineno} uses {name}."
+            text = f"The step must come by here, because line {reader.origin.lineno} uses {name}."
             remarks.append(Remark(before, text))
     return remarks
 
