@@ -12,6 +12,7 @@ import ast
 import linecache
 import random
 import re
+import resource
 import statistics
 import sys
 import time
@@ -27,6 +28,7 @@ from hingelab.tutor.locate import COULD_NOT_FOLLOW, locate
 from tutor_slips import KINDS, around_gap, compiles, slips_in
 
 PRACTICE = Path(__file__).parent / "tutor_corpus" / "practice"
+MEMORY = 3 * 2**30
 MARK = re.compile(r"\s*# (SLIP|MISSING AFTER)( 2)?$")
 
 
@@ -208,6 +210,8 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--misses", action="store_true", help="print each slip that is not found")
     options = parser.parse_args()
+    # A planted slip may ask for any amount of memory, and the checks run it in this process.
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, resource.getrlimit(resource.RLIMIT_AS)[1]))
     course, rng = Course(), random.Random(options.seed)
     paths = sorted(options.corpus.glob("right_*.py"))
     if not paths:

@@ -22,6 +22,8 @@ MISTAKES = {
     "no column": (SVM_TABLES, ".reshape(N, 1)", "", 4, "`correct` has shape (5,)"),
     "mask of booleans": (SVM_TABLES, "(margins > 0).astype(float)", "margins > 0", 9, "True and"),
     "order of results": (SVM_TABLES, "loss, dW", "dW, loss", 12, "order"),
+    "loss alone": (SVM_TABLES, "loss, dW", "loss", 12, "should return 2 values"),
+    "maximum from 0": (SOFTMAX_LOOPS, "s.max()", "max(0, s.max())", 5, "`max(0, s.max())`"),
     "row for column": (SVM_LOOPS, "dW[:, j]", "dW[j]", 18, "`dW[j]` has shape (4,) and `X[i]`"),
     "star for product": (SVM_LOOPS, "X[i].dot(W)", "X[i] * W", 10, "(3,) and `W` has shape (3, 4)"),
     "np.max": (SVM_TABLES, "np.maximum", "np.max", 5, "takes the second as an axis"),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hingelab.tutor.examples import parts_of
 from hingelab.tutor.lines import Line, end_of, headings_above
 from hingelab.tutor.matching import GIVEN
 from hingelab.tutor.omissions import never_made, never_updated, unused
@@ -32,6 +33,8 @@ def narrowed(studies: Sequence[Study]) -> tuple[list[list[Remark]], str]:
     for study in studies:
         if not study.returns(study.program[0].source.name):
             return [[_no_return(study)]], ""
+        if remark := _wrong_count(study):
+            return [[remark]], ""
         wanted = study.example.expected[study.part] or [np.empty(0)]
         swap = first_swap(study) or Swap(_left_empty(study) or result_site(study), wanted[0])
         lines = suspects(study, swap.site)
@@ -123,6 +126,14 @@ def _how_far(study: Study, swap: Swap, lines: list[Line]) -> str:
     return (
         f"{right} {wrong} by line {lines[-1].origin.lineno}. It comes from lines {numbers}.".strip()
     )
+
+
+def _wrong_count(study: Study) -> Remark | None:
+    names, result = study.lab.exercise.returns, study.recording.run.value
+    if len(names) == 1 or any(each is not None for each in parts_of(study.lab.exercise, result)):
+        return None
+    text = f"This line should return {len(names)} values: {listed(names)}."
+    return Remark(study.line_of(result_site(study)), text)
 
 
 def _no_return(study: Study) -> Remark:

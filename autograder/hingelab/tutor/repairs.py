@@ -192,6 +192,7 @@ def _is_confirmed(study: Study, repair: Repair) -> bool:
 
 
 def _rank(repair: Repair) -> tuple[object, ...]:
-    is_likely = repair.edit.kind not in UNLIKELY
-    is_direct = repair.is_at_its_line or repair.edit.kind == "shape"  # milestones ignore layout
-    return *repair.evidence, repair.reach, is_likely, is_direct, -repair.tier, -repair.edit.start
+    kind = repair.edit.kind
+    likelihood = {"extra": 2, "missing": 1}.get(kind, 0 if kind in UNLIKELY else 3)
+    is_direct = repair.is_at_its_line or kind == "shape"  # milestones ignore layout
+    return *repair.evidence, repair.reach, likelihood, is_direct, -repair.tier, -repair.edit.start
