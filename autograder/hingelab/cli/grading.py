@@ -35,6 +35,9 @@ commands = click.Group()
     default="stop",
     help="What to do with work that may be older than the stored work.",
 )
+@click.option(
+    "--with-later-work", is_flag=True, help="Take a download that holds later assignments too."
+)
 @click.option("--unconfined", is_flag=True, help="Give student code the run of your account.")
 @json_option
 @course_option
@@ -44,6 +47,7 @@ def grade(
     student: str,
     exclude: str,
     older: Literal["stop", "skip", "use"],
+    with_later_work: bool,
     unconfined: bool,
     as_json: bool,
     course: "Course",
@@ -52,7 +56,9 @@ def grade(
     from hingelab.course.grading.grade import grade
     from hingelab.course.reports.report import closing_table
 
-    run = grade(course, assignment_id, submissions, not unconfined, student, exclude, older)
+    run = grade(
+        course, assignment_id, submissions, not unconfined, student, exclude, older, with_later_work
+    )
     results = [each.record.result for each in run.students]
     if as_json:
         print_json(results, unplaced=run.unplaced, confined=not unconfined, run=run.graded_now)

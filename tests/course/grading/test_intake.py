@@ -16,6 +16,7 @@ from hingelab.course.grading.store import collect, stored
 from hingelab.course.grading.unplaced import dismiss, unplaced
 from hingelab.errors import UserError
 from support.lms_samples import blackboard_zip, canvas_zip, moodle_zip, write_zip
+from support.released import held_notebook
 from support.synthetic import ROOT, blank, dumps, solved, student
 
 OWN = [dumps(student(number)) for number in range(5)]
@@ -70,6 +71,19 @@ def test_another_assignments_download_is_refused(root, path, work, name, message
     refused(root, write_zip(path, files | {"student004_1004_900004_a.ipynb": OWN[3]}), message)
 
 
+def test_a_later_weeks_course_folders_do_not_pass_for_this_weeks(root, path):
+    def folders(week_4):
+        work = {
+            n: zipped({"1.ipynb": LAST_WEEK, "2.ipynb": OWN[n], "4.ipynb": week_4}) for n in CLASS
+        }
+        return write_zip(path, {f"s{n}.zip": data for n, data in work.items()})
+
+    for handout in (dumps(blank("04_softmax")), held_notebook("04_softmax", "blank")):
+        assert len(collect(root, "02_svm", folders(handout)).submissions) == 3
+    refused(root, folders(NEXT_WEEK), "download of 04_softmax: 3 of the 3 .* --with-later-work")
+    assert len(collect(root, "02_svm", path, with_later_work=True).submissions) == 3
+
+
 def test_a_download_of_essays_or_of_nothing_is_refused(root, path):
     collect(root, "02_svm", moodle_zip(path, CLASS))
     essays = {f"Student {n:03}_{5000 + n}_assignsubmission_file/a.pdf": b"%PDF" for n in CLASS}
@@ -81,11 +95,12 @@ def test_a_download_of_essays_or_of_nothing_is_refused(root, path):
     "files",
     [
         {f"Section {n // 2}/s{n}/02_svm.ipynb": OWN[n] for n in range(4)},
+        {f"Lab {n // 2}/s{n}.ipynb": OWN[n] for n in range(4)},
         {f"Sheet 2/02_svm_s{n}.ipynb": OWN[n] for n in range(3)},
         {"week 2.zip": zipped({f"a_{n}_9{n}_x.ipynb": OWN[n] for n in range(3)})},
         {f"Sheet 2/In/s{n}/a.ipynb": OWN[n] for n in range(2)} | {"Sheet 2/Key/a.ipynb": OWN[4]},
     ],
-    ids=["sections", "files named by staff", "a zip in a zip", "beside a solution"],
+    ids=["sections", "pairs", "files named by staff", "a zip in a zip", "beside a solution"],
 )
 def test_a_class_is_never_taken_for_one_student(root, path, files):
     refused(root, write_zip(path, files), "would be one student, but holds a class")
@@ -119,7 +134,7 @@ def test_two_weeks_unpacked_into_one_folder_do_not_make_a_student_late(root, pat
 
 
 def test_an_older_download_does_not_bring_back_a_late_mark(root, path):
-    for name, day in [("a_LATE_11", 14), ("a_11", 18), ("a_LATE_11", 14)]:
+    for name, day in [("a_LATE_11", 14), ("a_11", 18), ("a_LATE_11", 14), ("a_LATE_11", 18)]:
         collect(root, "02_svm", write_zip(path, {f"{name}_90_x.ipynb": OWN[0]}, day))
     assert not stored(root, "02_svm")[0].origin.marked_late
 

@@ -102,6 +102,13 @@ def test_an_id_outlasts_anonymity_and_a_change_of_name(root, download):
     assert (named.origin.lms_id, renamed.origin.name) == ("1001", "other")
 
 
+def test_a_folder_that_staff_rename_is_the_new_students(root, download):
+    only(root, write_zip(download, {"s01/a.ipynb": b""})).folder.parent.rename(
+        root / "submitted/s10"
+    )
+    assert only(root, None).origin.lms_id == "s10"
+
+
 def test_a_known_students_folder_cannot_pose_as_a_class(root, download):
     collect(root, "02_svm", write_zip(download, {"s1/a.ipynb": b"1", "s2/a.ipynb": b"2"}))
     late = write_zip(download, {"s1/s2.ipynb": b"", "s1/s3.ipynb": b""})

@@ -170,6 +170,20 @@ def test_blackboard_titles_and_users_with_numbers_and_underscores(packed, title,
     assert list(summary(packed(*names))[0]) == users
 
 
+@pytest.mark.parametrize("comment", ["", "Question 1:\r\n\tthe step crosses the kink."])
+def test_words_typed_into_blackboard_are_part_of_the_work(tmp_path, comment):
+    receipt = (
+        "Name: Student A (a)\r\nCurrent Grade: 7\r\n\r\nSubmission Field:\r\n"
+        "There is no student submission text data for this assignment.\r\n\r\nComments:\r\n"
+        f"{comment or 'There are no student comments for this assignment.'}\r\n\r\n"
+        "Files:\r\n\tOriginal filename: a.ipynb\r\n"
+    )
+    files = {f"HW_a_attempt_{STAMP}.txt": receipt.encode(), f"HW_a_attempt_{STAMP}_a.ipynb": b""}
+    [delivery], _ = read_download(lms_samples.write_zip(tmp_path / "d.zip", files), "02_svm")
+    assert b"".join(file.read() for file in delivery.files).decode() == comment.replace("\r", "")
+    assert len(delivery.files) == (2 if comment else 1)
+
+
 def test_the_receipt_settles_a_lone_blackboard_user(tmp_path):
     stem = f"hw_2_a_one_attempt_{STAMP}"
     files = {f"{stem}.txt": b"Name: Student A (a_one)\r\n", f"{stem}_a.ipynb": b""}

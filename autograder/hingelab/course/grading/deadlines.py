@@ -82,7 +82,8 @@ class Policy:
 
     def _submitted(self, origin: Origin) -> tuple[datetime | None, str]:
         if origin.submitted_at:
-            return datetime.fromisoformat(origin.submitted_at), ""
+            # A deadline of 23:59:59 includes all of that second.
+            return datetime.fromisoformat(origin.submitted_at).replace(microsecond=0), ""
         with suppress(ValueError):
             clock, abbreviation = clock_and_zone(origin.unread_time)
             if clock.replace(tzinfo=self.zone).tzname() == abbreviation:  # such as CST or BST

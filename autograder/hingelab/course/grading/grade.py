@@ -43,6 +43,7 @@ def grade(
     only: str = "*",
     exclude: str = "",
     older: Literal["stop", "skip", "use"] = "stop",
+    with_later_work: bool = False,
 ) -> Run:
     require_fresh(course, assignment_id)
     assignment = course.assignment(assignment_id)
@@ -56,10 +57,15 @@ def grade(
         grader = None
         if download:  # proved before anything is stored; a regrade may not need it at all
             grader = stack.enter_context(_proven_grader(course, assignment, confined, download))
-        collected = collect(course.root, assignment_id, download, older)
+        collected = collect(course.root, assignment_id, download, older, with_later_work)
         named = [each for each in collected.submissions if fnmatchcase(each.student, only)]
         submissions = [each for each in named if each.student not in excluded]
         left_out = [f"{each.student} is excluded." for each in named if each.student in excluded]
+        if collected.submissions and not named:
+            raise UserError(
+                f"No student's id matches {only}, so nobody was graded. The work is in submitted/, "
+                f"under ids such as {collected.submissions[0].student}."
+            )
         if not submissions:
             problem = f"No submission was found in {download or course.root / 'submitted'}."
             raise UserError("\n".join([problem, *left_out, *collected.unplaced]))

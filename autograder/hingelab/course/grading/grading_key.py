@@ -6,7 +6,7 @@ import secrets
 from hingelab.checks.folder import exercises_of
 from hingelab.checks.key import Keys, dump_keys, load_keys
 from hingelab.course.authoring.keys import make_keys
-from hingelab.course.authoring.stamps import STAMP_FILE, source_files
+from hingelab.course.authoring.stamps import STAMP_FILE, files_in
 from hingelab.course.files import write_atomically
 from hingelab.course.grading.records import digest
 from hingelab.course.layout import Course
@@ -34,7 +34,7 @@ def scoring_digest(course: Course, assignment: Assignment) -> str:
     references = [c.source for c in source.cells if c.kind == "code" and c.grading.get("solution")]
     side_files = {
         name: hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
-        for name, data in source_files(course, assignment.id).items()
+        for name, data in files_in(source.folder).items()
         if name != f"{assignment.id}.ipynb"
     }
     return digest([source.setup, references, source.points, source.written_points, side_files])

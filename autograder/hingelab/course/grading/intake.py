@@ -46,7 +46,7 @@ class Plan:
     """The students whose work may be older than what is stored."""
 
 
-def plan_import(shelf: Shelf, path: Path, older: str) -> Plan:
+def plan_import(shelf: Shelf, path: Path, older: str, with_later_work: bool) -> Plan:
     """`older` is what to do with work that may be older than the stored work: stop, skip or use."""
     survey = Survey(shelf.course, shelf.assignment)
     download, known = _read(shelf, path, survey), set(shelf.homes())
@@ -57,7 +57,7 @@ def plan_import(shelf: Shelf, path: Path, older: str) -> Plan:
             "For one student, grade a folder that holds <student id>.ipynb or <student id>.zip."
         )
         raise UserError("\n".join([f"No submission was found in {path}.", *lines, advice]))
-    survey.require_this_class(download.deliveries, known)
+    survey.require_this_class(download.deliveries, known, with_later_work)
 
     plan = Plan(_packed_at(path) if download.deliveries[0].origin.lms else "")
     plan.notices = notices + [Notice(line, passing=True) for line in download.passed_over]
@@ -139,9 +139,17 @@ def _plan_replacement(
         new = replace(new, origin=replace(held.origin, submitted_at=new.origin.submitted_at))
     same = new.digest in (current.digest, held.digest)
     earlier = _is_earlier(new.origin, current.origin)
+    text = f"{student}: older than the stored work, which stays unless you add `--older use`"
+    passed_over = Notice(text, passing=True)
     if same:
-        outdated = (earlier or _packed_before(new, held)) and older != "use"
-        if not outdated and (new.origin, new.digest) != (held.origin, held.digest):
+        # An extension takes Canvas's late mark away, and only a later download may bring it back.
+        newly_late = new.origin.marked_late and not held.origin.marked_late
+        earlier |= newly_late and new.packed_at <= held.packed_at
+        if (new.origin, new.digest) == (held.origin, held.digest):
+            return
+        if (earlier or _packed_before(new, held)) and older != "use":
+            plan.notices.append(passed_over)
+        else:
             plan.changes.append(Change(student, new.origin, None, new))
         return
 
@@ -156,8 +164,7 @@ def _plan_replacement(
     if (earlier or doubtful) and older != "use" and not survey.is_foreign(stored):
         if doubtful:
             plan.doubtful.append(student)
-        text = f"{student}: older than the stored work, which stays unless you add `--older use`"
-        plan.notices.append(Notice(text, passing=True))
+        plan.notices.append(passed_over)
         return
     plan.changes.append(Change(student, delivery.origin, delivery.files, new))
     if not found.worked and survey.findings(stored).worked:

@@ -15,7 +15,7 @@ from hingelab.archives import File, list_files, within_limits
 from hingelab.course.files import write_atomically
 from hingelab.course.layout import Course
 from hingelab.course.lms import folders
-from hingelab.course.lms.downloads import Origin, is_work
+from hingelab.course.lms.downloads import Origin, is_work, safe_id
 from hingelab.course.lms.folders import TIMESTAMP
 from hingelab.course.nbgrader.snapshot import graded_origins
 from hingelab.errors import UserError
@@ -127,7 +127,10 @@ class Shelf:
         except UserError as error:
             contents, refused = {}, [str(error)]
         problem = "" if any(map(is_work, contents)) else " ".join(refused[:3]) or receipt.problem
-        origin = with_time(receipt.origin, contents)
+        origin = receipt.origin
+        if not origin.lms and safe_id(origin.lms_id) != student:  # staff have renamed the folder
+            origin = folders.origin_of(student)
+        origin = with_time(origin, contents)
         if origin.unread_time:
             refused.append(f"The time of submission, {origin.unread_time!r}, is not understood.")
         return Submission(student, self.folder(student), digest(contents), problem, origin), refused

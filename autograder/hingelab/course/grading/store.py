@@ -34,13 +34,19 @@ def stored(root: Path, assignment: str) -> list[Submission]:
     return [shelf.inspect(student)[0] for student in filter(is_safe, shelf.students())]
 
 
-def collect(root: Path, assignment: str, download: Path | None, older: str = "stop") -> Collected:
+def collect(
+    root: Path,
+    assignment: str,
+    download: Path | None,
+    older: str = "stop",
+    with_later_work: bool = False,
+) -> Collected:
     """Stores a download's submissions; or, given none, lists those already in `submitted/`."""
     shelf = Shelf(root, assignment)
     if download is None or download.resolve() == shelf.submitted.resolve():
         students, notices = _in_place(shelf)
     else:
-        students, notices = _import(shelf, download, older)
+        students, notices = _import(shelf, download, older, with_later_work)
     submissions = []
     for student in sorted(students):
         submission, refused = shelf.inspect(student)
@@ -53,7 +59,9 @@ def collect(root: Path, assignment: str, download: Path | None, older: str = "st
     return Collected(submissions, [notice.text for notice in notices if not notice.dismissed])
 
 
-def _import(shelf: Shelf, download: Path, older: str) -> tuple[set[str], list[Notice]]:
+def _import(
+    shelf: Shelf, download: Path, older: str, with_later_work: bool
+) -> tuple[set[str], list[Notice]]:
     source = download.resolve()
     for own in ((shelf.course.root / name).resolve() for name in _COURSE_FOLDERS):
         if source.is_dir() and (source.is_relative_to(own) or own.is_relative_to(source)):
@@ -62,7 +70,7 @@ def _import(shelf: Shelf, download: Path, older: str) -> tuple[set[str], list[No
                 "of its own."
             )
     try:
-        plan = plan_import(shelf, download, older)
+        plan = plan_import(shelf, download, older, with_later_work)
     except UserError as error:
         raise UserError(f"{error}\nNothing was changed.") from error
     earlier = read_notices(shelf.course.root, shelf.assignment)

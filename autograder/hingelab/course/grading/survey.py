@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from math import ceil
@@ -15,6 +15,7 @@ from hingelab.course.lms.downloads import Delivery
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment, identify
 from hingelab.notebooks.cells import Cell
+from hingelab.notebooks.definitions import definitions
 
 SAMPLE = 11  # enough for a majority; the grader opens every notebook anyway
 _MOST_NOTEBOOKS = 30
@@ -31,20 +32,21 @@ class Findings:
     damaged: bool = False
     others: list[str] = field(default_factory=list)
     """The assignment of each other notebook."""
-    other_work: bool = False
+    other_work: set[str] = field(default_factory=set)
+    """Those of them in which an exercise was attempted."""
 
     @property
     def foreign(self) -> bool:
         """A whole course folder, handed in last week, holds this week's handout as well."""
         if self.worked or self.damaged:
             return False
-        return self.other_work if self.untouched else bool(self.others)
+        return bool(self.other_work if self.untouched else self.others)
 
     @property
-    def crowd(self) -> int:
-        """How many notebooks there are, if that looks like a class and not like one student."""
+    def is_crowd(self) -> bool:
+        """Whether the notebooks look like a class's, and not like one student's."""
         folders = {name.rpartition("/")[0] for name in self.worked.values()} - {""}
-        return len(self.worked) if len(self.worked) > 2 or len(folders) > 1 else 0
+        return len(self.worked) > 2 or len(folders) > 1
 
 
 class Survey:
@@ -54,7 +56,10 @@ class Survey:
     @cached_property
     def _known(self) -> list[Assignment]:
         """This assignment first, so that it wins a tie."""
-        released = self._course.released_assignments.values()
+        released = [
+            replace(each, source_folder=self._course.source(name).parent)  # for earlier editions
+            for name, each in self._course.released_assignments.items()
+        ]
         return sorted(released, key=lambda each: each.id != self._assignment)
 
     def is_foreign(self, files: Sequence[File]) -> bool:
@@ -81,18 +86,19 @@ class Survey:
         owner = identify(cells, self._known)
         if not owner:
             return False
-        content = _content(cells)
-        touched = content != _content(owner.cells)
         if owner.id != self._assignment:
             findings.others.append(owner.id)
-            findings.other_work |= touched
-        elif touched:
-            findings.worked[content] = file.name
-        else:
+            if definitions(owner, cells):
+                findings.other_work.add(owner.id)
+        elif owner.is_untouched(cells):
             findings.untouched = True
+        else:
+            findings.worked[_content(cells)] = file.name
         return True
 
-    def require_this_class(self, deliveries: Sequence[Delivery], known: set[str]) -> None:
+    def require_this_class(
+        self, deliveries: Sequence[Delivery], known: set[str], with_later_work: bool
+    ) -> None:
         sample = deliveries[:: ceil(len(deliveries) / SAMPLE)]
         found = [self.findings(delivery.files) for delivery in sample]
         foreign = [each for each in found if each.foreign]
@@ -103,17 +109,27 @@ class Survey:
                 f"This is not the download of {self._assignment}: {len(foreign)} of the "
                 f"{len(sample)} submissions looked at belong to {other}."
             )
+        later = Counter(name for each in own for name in each.other_work if name > self._assignment)
+        for other, count in sorted(later.items(), reverse=True):
+            if count > max(len(own) / 2, 1) and not with_later_work:
+                raise UserError(
+                    f"This looks like the download of {other}: {count} of the {len(sample)} "
+                    "submissions looked at hold work on that later assignment too. If it is also "
+                    f"the download of {self._assignment}, add --with-later-work."
+                )
         readable = [file for delivery in deliveries for file in delivery.files if not file.refusal]
         if len(deliveries) > 1 and not any(f.name.lower().endswith(_MAY_BE_WORK) for f in readable):
             files = islice((file for delivery in deliveries for file in delivery.files), 3)
             seen = "; ".join(f"{f.name} ({f.refusal})" if f.refusal else f.name for f in files)
             raise UserError(f"No submission in this download has a notebook to read: {seen}.")
+        all_have_several = len(found) > 1 and all(len(each.worked) > 1 for each in found)
         crowds = {
             delivery.student: each
             for delivery, each in zip(sample, found, strict=True)
-            if each.crowd and not delivery.origin.lms and delivery.student not in known
+            if each.is_crowd or all_have_several
+            if not delivery.origin.lms and delivery.student not in known
         }
-        if sum(each.crowd for each in crowds.values()) > len(sample) - len(crowds):
+        if sum(len(each.worked) for each in crowds.values()) > len(sample) - len(crowds):
             student, findings = next(iter(crowds.items()))
             first, second, *_ = findings.worked.values()
             raise UserError(

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from hingelab.archives import File
 from hingelab.course.lms.downloads import (
@@ -28,6 +29,11 @@ FILE_NAME = re.compile(
 _TITLE = re.compile(
     rf"(?P<name>.*?) \[[^:\]]+: (?P<maximum>{NUMBER.pattern}) ?(?P<display>[^\]]*)\](?: ?\|\d+)?"
 )
+_TYPED_IN = "typed-in-blackboard.txt"
+_FORM = re.compile(
+    r"(?m)^(Submission Field:|Comments:"
+    r"|There (is no student submission text data|are no student comments) for this assignment\.)$"
+)
 _NOT_POINTS = ("percentage", "letter", "text", "complete/incomplete")
 
 
@@ -42,7 +48,20 @@ def read_download(matches: Sequence[tuple[re.Match[str], File]], download: Downl
         uploads = [Upload(e, m["file"], _origin(name, user, m["attempt"])) for m, e in group]
         used = download.newest([upload for upload in uploads if upload.name], work_or_name)
         origin = max((upload.origin for upload in used or uploads), key=lambda o: o.attempt)
-        download.deliveries.append(Delivery(safe_id(user), origin, files_of(used)))
+        files = files_of(used)
+        if typed := "\n\n".join(filter(None, dict.fromkeys(map(_typed_in, receipts)))).encode():
+            files.append(File(_TYPED_IN, len(typed), partial(bytes, typed)))
+        download.deliveries.append(Delivery(safe_id(user), origin, files))
+
+
+def _typed_in(receipt: File) -> str:
+    """The student's text and comments. In another language, the form's own words come too."""
+    try:
+        text = receipt.read().decode(errors="replace").replace("\r\n", "\n")
+    except UserError:
+        return ""
+    body = text.rsplit("\nFiles:\n", 1)[0].partition("\n\n")[2]
+    return _FORM.sub("", body).strip()
 
 
 def _name_and_user(who: str, title: str, receipts: list[File]) -> tuple[str, str]:

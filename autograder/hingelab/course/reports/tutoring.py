@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from hingelab.checks.folder import practice_keys
+from hingelab.checks.folder import PRACTICE_KEY_FILE, practice_keys
 from hingelab.checks.submission import score
 from hingelab.checks.verdicts import Verdict
 from hingelab.course.grading.handed_in import handed_in
@@ -69,6 +69,8 @@ def open_tutor(course: Course, assignment: Assignment, confined: bool = True) ->
 
 def locate_class(course: Course, assignment: Assignment, confined: bool) -> list[str]:
     """Returns warnings, because pages are still worth sending without their places."""
+    if not (assignment.folder / PRACTICE_KEY_FILE).exists():
+        return [f"assignments/{assignment.id} has no {PRACTICE_KEY_FILE}, so no line is marked."]
     students, name, warnings = read_class(course, assignment), assignment.id, []
     with open_gradebook(course, assignment) as gradebook:
         db = gradebook.database
