@@ -10,8 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hingelab.course.grading import imports
 from hingelab.course.grading.deadlines import Lateness, Policy
 from hingelab.course.grading.export import Standing, export_csv, missing_totals, require_possible
+from hingelab.course.grading.shelf import Shelf
 from hingelab.course.grading.store import collect
 from hingelab.course.layout import Course
 from hingelab.course.lms.downloads import Origin
@@ -445,6 +447,13 @@ def test_a_penalty_that_the_download_cannot_support_is_reported(tmp_path):
     standings = [late, standing("1002"), standing("5003", "moodle")]
     _, [note] = export(Course(tmp_path), ASSIGNMENT, standings, Policy(percent_per_day=10))
     assert note == "No penalty by the day, since the download tells no time: 2 (1001, 5003)"
+
+
+def test_an_interrupted_import_stops_the_export(tmp_path):
+    imports.begin(Shelf(tmp_path, "02_svm"), "d.zip", {"a_1": True})
+    with pytest.raises(UserError, match=r"d\.zip was interrupted"):
+        fill(None, root=tmp_path)
+    assert fill(None, collected(tmp_path, {"a_1_9_x.ipynb": b""}), root=tmp_path).data
 
 
 def test_a_time_that_is_not_understood_stops_the_export():

@@ -9,7 +9,7 @@ from hingelab.course.lms.downloads import Origin
 from hingelab.course.lms.feedback import pack_feedback
 from support.lms_samples import write_zip
 
-PAGE = b"""<html><head><style>p{}</style></head><body><h1>7 of 20</h1><p>a &lt; b</p>
+PAGE = b"""<html><head><style>p{}</style></head><body><h1>7 of 20</h1><p>a &lt; b $</p>
 <math alttext="1/2"><mfrac><mn>1</mn><mn>2</mn></mfrac></math></body></html>"""
 
 
@@ -46,7 +46,8 @@ def test_canvas_gets_a_notebook_in_reply_to_the_notebook(tmp_path):
     nbformat.validate(notebook)
     shown = notebook.cells[0].outputs[0].data
     assert "<h1>7 of 20</h1>" in shown["text/html"] and "<style>" not in shown["text/html"]
-    assert "a < b" in shown["text/plain"] and "$1/2$" in shown["text/html"]
+    assert "a < b $\n$1/2$" in shown["text/plain"]
+    assert "b <span>$</span></p>\n<span>\\(1/2\\)</span>" in shown["text/html"]
 
 
 def test_canvas_gets_a_zip_a_script_or_a_pdf_in_reply_to_one(tmp_path):

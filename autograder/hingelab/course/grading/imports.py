@@ -36,9 +36,7 @@ class Import:
 def begin(shelf: Shelf, download: str, new_files: Mapping[str, bool]) -> None:
     """Takes the students who are about to change, and whether each one's files do."""
     changed = [student for student, files in new_files.items() if files]
-    done = _in_force(shelf)
-    if done and (done[-1] / _UNFINISHED).exists():
-        last = _read(done[-1])
+    if last := interrupted(shelf):
         planned = set(changed) <= {*last.added, *last.replaced}
         if last.download == download and planned and set(new_files) <= set(last.students):
             return  # the rest of an interrupted import
@@ -55,6 +53,11 @@ def begin(shelf: Shelf, download: str, new_files: Mapping[str, bool]) -> None:
     _redo_marker(shelf).unlink(missing_ok=True)
     (place / _UNFINISHED).touch()
     write_atomically(place / _IMPORT, json.dumps(asdict(record)))
+
+
+def interrupted(shelf: Shelf) -> Import | None:
+    done = _in_force(shelf)
+    return _read(done[-1]) if done and (done[-1] / _UNFINISHED).exists() else None
 
 
 def finish(shelf: Shelf) -> None:

@@ -13,6 +13,7 @@ from hingelab.course.grading.export import (
     missing_totals,
     require_possible,
 )
+from hingelab.course.grading.imports import interrupted
 from hingelab.course.grading.shelf import Shelf
 from hingelab.course.grading.unplaced import read_notices
 from hingelab.course.layout import Course
@@ -47,6 +48,11 @@ def export(
     require_possible(standings, automatic_only)
     _require_times(assignment, standings)
     shelf = Shelf(course.root, assignment.id)
+    if half_done := interrupted(shelf):
+        raise UserError(
+            f"The import of {half_done.download} was interrupted, so some grades are for older "
+            f"work. Grade that download again, or run `hingelab undo {assignment.id}`."
+        )
     if target:
         sheet = read_sheet(target.gradebook)
         if target.groups is not None:

@@ -12,12 +12,16 @@ import nh3
 
 # Jupyter strips MathML from an untrusted notebook, where a half would then read as 12.
 _FORMULA = re.compile(r'(?s)<math[^>]*? alttext="([^"]*)".*?</math>')
+_FORMULA_TAG_OR_DOLLAR = re.compile(rf"{_FORMULA.pattern}|<[^>]*>|\$")
 _LINES_ON_A_PAGE = 60
 
 
 def _as_notebook(page: bytes) -> bytes:
     """As an output, because a Markdown cell would read the page's text as markup."""
-    data = {"text/html": _body(page), "text/plain": _text(page)}
+    data = {
+        "text/html": _FORMULA_TAG_OR_DOLLAR.sub(_for_mathjax, _body(page)),
+        "text/plain": _text(page),
+    }
     cell: dict[str, object] = {
         "cell_type": "code",
         "execution_count": None,
@@ -29,6 +33,13 @@ def _as_notebook(page: bytes) -> bytes:
     metadata = {"kernelspec": kernel}
     notebook = {"cells": [cell], "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
     return json.dumps(notebook).encode()
+
+
+def _for_mathjax(match: re.Match[str]) -> str:
+    """Jupyter typesets an output's LaTeX, and takes any two dollars in one element for some."""
+    if match[1] is not None:
+        return rf"<span>\({match[1]}\)</span>"
+    return "<span>$</span>" if match[0] == "$" else match[0]
 
 
 def _as_zip(page: bytes) -> bytes:
@@ -59,13 +70,17 @@ def _as_comments(page: bytes) -> bytes:
 
 def _body(page: bytes) -> str:
     """Without the style sheet, which would restyle all of Jupyter in a trusted notebook."""
-    text = _FORMULA.sub(r"<code>$\1$</code>", page.decode())
+    text = page.decode()
     start = re.search(r"<body[^>]*>|<main", text)
     return text[start.start() :] if start else text
 
 
 def _text(page: bytes) -> str:
-    words = html.unescape(nh3.clean(_body(page).replace("</td>", " </td>"), tags=set()))
+    text = _FORMULA.sub(r"$\1$", _body(page))
+    text = re.sub(r"(?m)^ +(?=<)", "", text)  # the template's own indents
+    text = re.sub(r"</t[dh]>\s*", " ", text)
+    text = re.sub(r"</(div|p|li|tr)>\n?", "\n", text)
+    words = html.unescape(nh3.clean(text, tags=set()))
     return re.sub(r"\n\s*\n", "\n\n", words).strip()
 
 
