@@ -7,13 +7,14 @@ dependencies:
   - python=3.12
   - click
   - filelock
-  - hatchling
   - ipython
   - ipywidgets
   - jinja2
   - jupyterlab
   - libseccomp # Linux only, as grading is: delete this line on macOS and Windows
+  - markdown-it-py
   - matplotlib-base
+  - mdit-py-plugins
   - msgpack-python
   - nbgrader>=0.9.5,<0.10
   - numpy
@@ -26,5 +27,5 @@ dependencies:
   - tqdm
   - pip
   - pip:
-      # hingelab itself, and what conda-forge lacks: landlock, pyseccomp
+      # hingelab itself, and the rest of what it needs
       - --editable .[staff]
