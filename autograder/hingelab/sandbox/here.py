@@ -25,7 +25,7 @@ class Here:
 
     def __enter__(self) -> "Here":
         with ExitStack() as stack:
-            stack.enter_context(_kernel_kept(self._folder))
+            stack.enter_context(working_in(self._folder))
             stack.enter_context(course_functions_muted())
             self.loaded = Loaded(self._program)
             self.loaded.run(Extent.NEEDED, self._until)
@@ -46,7 +46,7 @@ class Here:
 
 
 @contextmanager
-def _kernel_kept(folder: Path) -> Iterator[None]:
+def working_in(folder: Path) -> Iterator[None]:
     """Work in `folder`, with its helper files as they are saved now, and then put all back."""
     directory, path, environment = Path.cwd(), list(sys.path), dict(os.environ)
     python_state, numpy_state = random.getstate(), np.random.get_state()
