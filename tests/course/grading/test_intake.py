@@ -120,8 +120,9 @@ def test_one_students_accidents_do_not_stop_the_class(root, path):
         [f"1-2 - A Student - Jan {day}, 2030 926 PM/hw.ipynb" for day in (14, 15)],
     ],
 )
-def test_last_weeks_notebook_does_not_displace_this_weeks(root, path, names):
-    files = dict(zip(names, [OWN[0], LAST_WEEK], strict=True))
+@pytest.mark.parametrize("slip", [LAST_WEEK, dumps(blank())], ids=["last week's", "blank"])
+def test_a_slip_does_not_displace_this_weeks_notebook(root, path, names, slip):
+    files = dict(zip(names, [OWN[0], slip], strict=True))
     collected = collect(root, "02_svm", write_zip(path, files))
     assert notebooks(root) == [OWN[0]] and "not this assignment's" in collected.unplaced[0]
     assert "01-15" not in (collected.submissions[0].origin.local_time or "")
@@ -156,9 +157,11 @@ def test_work_that_loses_its_timestamp_is_reported(root, path):
 def test_last_weeks_notebook_in_a_later_download_displaces_nothing(root, path):
     collect(root, "02_svm", canvas_zip(path, CLASS))
     collect(root, "02_svm", canvas_zip(path, CLASS | {1: LAST_WEEK, 2: OWN[4]}, attempt=2))
+    collect(root, "02_svm", canvas_zip(path, {2: dumps(blank())}, attempt=3))
     assert notebooks(root) == [OWN[0], OWN[4], OWN[2]]
     assert "another assignment's notebook" in collect(root, "02_svm", None).unplaced[0]
-    assert collect(root, "02_svm", canvas_zip(path, {1: OWN[3]}, attempt=3)).unplaced == []
+    [line] = collect(root, "02_svm", canvas_zip(path, {1: OWN[3]}, attempt=3)).unplaced
+    assert "student002_1002: the download has the blank handout" in line
 
 
 def test_a_resubmission_without_its_notebook_points_to_the_earlier_one(root, path):

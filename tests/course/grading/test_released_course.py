@@ -45,6 +45,15 @@ def test_it_exports_and_regrades_with_every_mark_kept(tmp_path):
     assert course.export() == expected()
 
 
+def test_it_exports_and_returns_feedback_from_sources_without_checks(tmp_path):
+    course = released_course(tmp_path / "course")
+    for name in ("source/02_svm/exercises.py", "assignments/02_svm/practice.key"):
+        (course.root / name).unlink()
+    assert course.export() == expected()
+    course.run("hingelab", "feedback", "02_svm")
+    assert "Neat loops." in course.page("student001_1001")
+
+
 def test_work_that_changed_around_the_upgrade_is_noticed(tmp_path):
     course = released_course(tmp_path / "course")
     notebook = course.root / "submitted/student001_1001/02_svm/02_svm.ipynb"

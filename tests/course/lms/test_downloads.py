@@ -15,7 +15,7 @@ STAMP = "2030-01-15-20-00-00"
 
 
 def read_download(path, assignment, students=()):
-    download = Download(is_foreign=lambda files: False)
+    download = Download(is_slip=lambda files: False)
     ids = ["01_scores", assignment]
     systems.read_download(list_files(path), path.stem, assignment, ids, students, download)
     strays = [f"{file.name}: {reason}" for file, reason in download.strays]

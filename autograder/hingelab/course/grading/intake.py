@@ -89,7 +89,7 @@ def _read(shelf: Shelf, path: Path, survey: Survey) -> Download:
             "LMS told of each student. Copy it into submitted/, and grade without naming it."
         )
     bookkeeping = {file.name for file in receipts}
-    download = Download(survey.is_foreign)
+    download = Download(survey.is_slip)
     read_download(
         [file for file in files if file.name not in bookkeeping],
         path.stem,
@@ -155,13 +155,14 @@ def _plan_replacement(
 
     stored = [] if current.problem else shelf.files(student)
     found = survey.findings(delivery.files)
-    if found.foreign and survey.findings(stored).worked:
-        text = f"{student}: the download has another assignment's notebook, so the stored one stays"
+    if found.is_slip and survey.findings(stored).worked:
+        slip = "another assignment's notebook" if found.foreign else "the blank handout"
+        text = f"{student}: the download has {slip}, so the stored one stays"
         plan.notices.append(Notice(text, student=student, work=current.digest))
         return
     came_back = new.digest in shelf.replaced_digests(student) or _packed_before(new, held)
     doubtful = came_back and not earlier and not _is_earlier(current.origin, new.origin)
-    if (earlier or doubtful) and older != "use" and not survey.is_foreign(stored):
+    if (earlier or doubtful) and older != "use" and not survey.is_slip(stored):
         if doubtful:
             plan.doubtful.append(student)
         plan.notices.append(passed_over)

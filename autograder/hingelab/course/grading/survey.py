@@ -38,9 +38,12 @@ class Findings:
     @property
     def foreign(self) -> bool:
         """A whole course folder, handed in last week, holds this week's handout as well."""
-        if self.worked or self.damaged:
-            return False
-        return bool(self.other_work if self.untouched else self.others)
+        return self.is_slip and bool(self.other_work if self.untouched else self.others)
+
+    @property
+    def is_slip(self) -> bool:
+        """Another assignment's notebook or the blank handout, which displace nobody's work."""
+        return not (self.worked or self.damaged) and (self.untouched or bool(self.others))
 
     @property
     def is_crowd(self) -> bool:
@@ -62,8 +65,8 @@ class Survey:
         ]
         return sorted(released, key=lambda each: each.id != self._assignment)
 
-    def is_foreign(self, files: Sequence[File]) -> bool:
-        return self.findings(files).foreign
+    def is_slip(self, files: Sequence[File]) -> bool:
+        return self.findings(files).is_slip
 
     def findings(self, files: Sequence[File]) -> Findings:
         findings = Findings()

@@ -46,7 +46,7 @@ def read_download(matches: Sequence[tuple[re.Match[str], File]], download: Downl
     for uploads in download.by_student(_upload(*pair, typical) for pair in matches):
         used = [_importable(each) for each in download.newest(uploads, _first_name)]
         if sum(is_work(upload.name) for upload in used) > 1:  # another week's must not set the time
-            used.sort(key=lambda upload: download.is_foreign(files_of([upload])))
+            used.sort(key=lambda upload: download.is_slip(files_of([upload])))
         origin = replace(used[0].origin, reply_to=_reply_to(used))
         anonymous = origin.name == origin.lms_id and origin.name.startswith("anon_")
         student = origin.lms_id if anonymous else f"{origin.name}_{origin.lms_id}"

@@ -51,8 +51,8 @@ class Upload:
 class Download:
     """A download as it is being read."""
 
-    is_foreign: Callable[[Sequence[File]], bool]
-    """Whether these files hold another assignment's work, in place of this one's."""
+    is_slip: Callable[[Sequence[File]], bool]
+    """Whether these files hold another assignment's notebook or the blank handout, and no work."""
     deliveries: list[Delivery] = field(default_factory=list)
     strays: list[tuple[File, str]] = field(default_factory=list)
     """The files that belong to nobody, each with the reason."""
@@ -72,7 +72,7 @@ class Download:
         return clear
 
     def newest(self, uploads: Iterable[Upload], slot: Callable[[str], str]) -> list[Upload]:
-        """Of the uploads whose names share a slot, the last that is not another week's work."""
+        """Of the uploads whose names share a slot, the last that is not a slip."""
         slots: dict[str, list[Upload]] = defaultdict(list)
         for upload in uploads:
             slots[slot(upload.name)].append(upload)
@@ -81,7 +81,7 @@ class Download:
             attempts = sorted({upload.origin.attempt for upload in rivals}, reverse=True)
             chosen = attempts[0]
             if len(attempts) > 1:
-                chosen = next((a for a in attempts if not self._all_foreign(rivals, a)), chosen)
+                chosen = next((a for a in attempts if not self._only_slips(rivals, a)), chosen)
             for upload in rivals:
                 if upload.origin.attempt == chosen:
                     used.append(upload)
@@ -92,8 +92,8 @@ class Download:
                     self.passed_over.append(f"{upload.entry.name}: {reason}")
         return sorted(used, key=lambda upload: -upload.origin.attempt)
 
-    def _all_foreign(self, uploads: list[Upload], attempt: int) -> bool:
-        return self.is_foreign(files_of(u for u in uploads if u.origin.attempt == attempt))
+    def _only_slips(self, uploads: list[Upload], attempt: int) -> bool:
+        return self.is_slip(files_of(u for u in uploads if u.origin.attempt == attempt))
 
 
 def files_of(uploads: Iterable[Upload]) -> list[File]:
