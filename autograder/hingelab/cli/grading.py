@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING, Literal
 
 import click
@@ -71,7 +72,7 @@ def grade(
         *run.warnings,
         f"\n{counts['graded']} graded, {counts['unreadable']} unreadable, {counts['error']} errors"
         f" ({len(results) - run.graded_now} unchanged since the last run).",
-        f"{to_mark} with answers to mark or review: hingelab mark {assignment_id}",
+        f"{to_mark} with answers to mark or review: hingelab mark {quote(assignment_id)}",
         f"Feedback:     {near(course.feedback('<student>', assignment_id))}",
         f"Class report: {near(course.report(assignment_id))}",
     )

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from shlex import quote
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -56,7 +57,9 @@ class Course:
     def graded_assignment(self, assignment_id: str) -> Assignment:
         assignment = self.assignment(assignment_id)
         if not self.gradebook.exists():
-            raise UserError(f"Nothing has been graded yet. Run `hingelab grade {assignment_id}`.")
+            raise UserError(
+                f"Nothing has been graded yet. Run `hingelab grade {quote(assignment_id)}`."
+            )
         return assignment
 
     @contextmanager

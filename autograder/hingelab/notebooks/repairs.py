@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import Cell
 
+OPTIONAL = {"checksum", "cell_type"}  # in nbgrader's schema
+
 
 def repairs(assignment: Assignment, cells: Sequence[Cell]) -> list[str]:
     graded = {cell.id: cell for cell in assignment.cells if cell.grading}
@@ -24,7 +26,7 @@ def repairs(assignment: Assignment, cells: Sequence[Cell]) -> list[str]:
         "saved with damaged metadata": [
             cell.id
             for cell in marked
-            if cell.grading.keys() != graded[cell.id].grading.keys()
+            if cell.grading.keys() - OPTIONAL != graded[cell.id].grading.keys() - OPTIONAL
             or cell.grading["schema_version"] != graded[cell.id].grading["schema_version"]
         ],
     }

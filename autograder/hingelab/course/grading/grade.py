@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+from shlex import quote
 from typing import Literal
 
 from tqdm import tqdm
@@ -141,11 +142,11 @@ def _left_behind(students: Sequence[Student], assignment_id: str) -> list[str]:
     gone = [student.id for student in waiting if student.record.result.message == NO_WORK]
     lines = [
         f"{student} has grades, but no work in submitted/. Put the work back, or drop the student "
-        f"from every assignment with `nbgrader db student remove {student} --force`."
+        f"from every assignment with `nbgrader db student remove {quote(student)} --force`."
         for student in gone
     ]
     if count := len(waiting) - len(gone):
         lines.append(
-            f"{count} other(s) have no current grade. Run `hingelab grade {assignment_id}`."
+            f"{count} other(s) have no current grade. Run `hingelab grade {quote(assignment_id)}`."
         )
     return lines

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from shlex import quote
 
 from hingelab.checks.key import Keys
 from hingelab.checks.submission import score
@@ -48,7 +49,8 @@ def prove_full_marks(course: Course, assignment: Assignment, keys: Keys, started
         remedy = (
             "If a reference needs a file or a cell that student code cannot reach, mend the "
             "notebook. If it fails only on some inputs, such as one on a kink, mend those in "
-            f"source/{assignment.id}/exercises.py. Then run `hingelab build {assignment.id}`."
+            f"source/{assignment.id}/exercises.py. "
+            f"Then run `hingelab build {quote(assignment.id)}`."
         )
         raise UserError("\n".join([problem, *failed, remedy]))
     raise UserError(

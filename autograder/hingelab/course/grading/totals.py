@@ -1,6 +1,7 @@
 """Where each student stands: the grader's record, staff's marks and the deadline, together."""
 
 from dataclasses import dataclass, replace
+from shlex import quote
 
 from hingelab.checks.verdicts import Result
 from hingelab.course.grading.deadlines import Policy, read_policy
@@ -61,7 +62,7 @@ def read_standings(course: Course, assignment: Assignment) -> list[Standing]:
     with open_gradebook(course, assignment) as gradebook:
         lost = overwritten(gradebook.database, assignment.id)
     if lost:
-        remedy = f"Run `hingelab mark {assignment.id}`, and settle them under Review."
+        remedy = f"Run `hingelab mark {quote(assignment.id)}`, and settle them under Review."
         raise UserError("\n".join(["Marks were lost outside the desk.", *map(str, lost), remedy]))
     return [student.standing for student in students]
 
@@ -94,7 +95,9 @@ def read_class(course: Course, assignment: Assignment, check_work: bool = True) 
         students.append(_student(assignment, record, marks.get(student, {}), policy, problem))
 
     if not students:
-        raise UserError(f"Nothing has been graded yet. Run `hingelab grade {assignment.id}`.")
+        raise UserError(
+            f"Nothing has been graded yet. Run `hingelab grade {quote(assignment.id)}`."
+        )
     graded = [each for each in students if each.record.result.status != "unreadable"]
     if graded and all(each.record.result.message == NEW_CHECKS for each in graded):
         raise _outdated(assignment)
@@ -104,7 +107,7 @@ def read_class(course: Course, assignment: Assignment, check_work: bool = True) 
 def _outdated(assignment: Assignment) -> UserError:
     return UserError(
         f"{assignment.id} has changed since it was graded. "
-        f"Run `hingelab grade {assignment.id}` to grade the whole class again."
+        f"Run `hingelab grade {quote(assignment.id)}` to grade the whole class again."
     )
 
 

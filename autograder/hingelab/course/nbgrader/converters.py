@@ -8,6 +8,7 @@ import fnmatch
 import subprocess
 import sys
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
 from nbgrader.converters import (
@@ -68,7 +69,9 @@ def _convert(converter: Any, course: Course, name: str) -> str:
             gradebook.register(course_id)
         return f"{name} is in the gradebook. Only `hingelab build` rewrites assignments/."
     if isinstance(converter, GenerateSolution):
-        raise UserError(f"`hingelab build {name}` writes the solution, to solutions/{name}/.")
+        raise UserError(
+            f"`hingelab build {quote(name)}` writes the solution, to solutions/{name}/."
+        )
     if isinstance(converter, GenerateFeedback):
         return _hingelab(course, "feedback", "--", name)
     student, excluded = converter.coursedir.student_id, converter.coursedir.student_id_exclude

@@ -4,6 +4,7 @@ import hashlib
 import json
 import sys
 from dataclasses import replace
+from shlex import quote
 
 from hingelab.course.grading.grading_key import scoring_digest
 from hingelab.course.grading.records import Record
@@ -54,7 +55,7 @@ def upgrade(db: Database, course: Course, assignment: Assignment) -> None:
                 )
     print(
         f"{assignment.id} was graded by hingelab 0.1, and keeps its grades and marks. "
-        f"`hingelab grade {assignment.id}` applies the present checks.",
+        f"`hingelab grade {quote(assignment.id)}` applies the present checks.",
         file=sys.stderr,
     )
 
