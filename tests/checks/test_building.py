@@ -59,6 +59,16 @@ def test_no_seed_puts_an_input_on_a_kink(relu, seed):
         ({"f(x)": "return (each for each in x)"}, declared("f"), "type generator"),
         ({"f(x)": "x += 1"}, declared("f"), "returns None"),
         ({"f(x)": "return x + np.random.rand()"}, declared("f"), "does not support randomness"),
+        (DOUBLE, declared("double", examples='{"x": 1}'), "examples must be a list with a dict"),
+        (DOUBLE, declared("double", 'draw=lambda rng: {"x": 1}'), "draw must return a list"),
+        (DOUBLE, declared("double", "extra_checks=[print]"), "extra_checks must be a list such"),
+        (DOUBLE, declared("double", examples='[{"x": np.random.rand(2)}]'), "differ from one run"),
+        (DOUBLE, declared("double", 'draw=lambda _: [{"x": np.random.rand()}]'), "differ from one"),
+        (DOUBLE, declared("double") + "\ndef test_it(function): pass", "test_it would never run"),
+        (DOUBLE, "import a_module_beside_it", "no other file of the course"),
+        (DOUBLE, declared("double", examples='[{"x": 150_000}]'), "a tolerance below 2e-06"),
+        ({"f()": "return ['a', 'c']"}, declared("f", "conceal=True", "[{}]"), "list of choices"),
+        ({"f(x)": "x *= 2; return x"}, declared("f"), r'may_change=\["x"\]'),
         ({"f(x)": "return my_function('g')(x)"}, declared("f"), "my_function"),
         (
             DOUBLE,
@@ -82,6 +92,52 @@ def test_a_reference_may_use_the_set_up_and_given_cells(tmp_path):
         given="FACTOR = 2\ndef twice(x): return FACTOR * x\nmax = 1 / 0",
     )
     assert small.keys()["f"].expected == [{"result": 2.0}]
+
+
+def test_references_and_alternatives_may_use_the_files_beside_the_notebook(tmp_path):
+    small = small_course(
+        tmp_path,
+        {"f(x)": "return shifted(x) * np.loadtxt('scale.txt')"},
+        declared("f"),
+        setup="import numpy as np\nfrom tools import shifted",
+    )
+    small.write(f"source/{ID}/tools.py", "def shifted(x): return x + 1")
+    small.write(f"source/{ID}/scale.txt", "3")
+    small.write("solutions/alternatives/a.py", "def f__plain(x): return 3 * shifted(x)")
+    assert small.prove().keys()["f"].expected[0]["result"].tolist() == [6, -3]
+
+
+def test_only_the_arguments_that_may_change_do(tmp_path):
+    examples = '[{"w": np.ones(2), "state": {"v": np.ones(2)}}]'
+    exercises = declared("step", 'may_change=["state"]', examples)
+    body = "state['v'] *= 2; return w + state['v']"
+    key = small_course(tmp_path, {"step(w, state)": body}, exercises).prove().keys()["step"]
+    assert verdict_on(key, "def step(w, state): return w + 2 * state['v']").score == 10
+    in_place = verdict_on(key, "def step(w, state): w += 2 * state['v']; return w")
+    assert in_place.diagnoses == ["inputs_changed"]
+
+
+def test_none_is_a_result_where_the_reference_gives_it(tmp_path):
+    exercises = declared("f", examples='[{"x": [7]}, {"x": []}]')
+    small = small_course(tmp_path, {"f(x)": "return x[0] if x else None"}, exercises)
+    key = small.prove().keys()["f"]
+    assert verdict_on(key, "def f(x): return next(iter(x), None)").score == 10
+    assert "should be None" in verdict_on(key, "def f(x): return sum(x)").as_text()
+    assert verdict_on(key, "def f(x): pass").diagnoses == ["no_return"]
+
+
+@pytest.mark.parametrize(
+    ("right", "fields", "wrong", "said"),
+    [
+        ("True", "", "False", "Yours is False, expected True."),
+        ("138_357_544", "tolerance=0", "138_357_543", "Yours is 138357543, expected 138357544."),
+        ("{'a': True, 'b': False}", "conceal=True", "dict(a=1, b=1)", "Yours is {'a': 1, 'b': 1}."),
+    ],
+)
+def test_what_is_said_of_a_wrong_answer(tmp_path, right, fields, wrong, said):
+    small = small_course(tmp_path, {"f()": f"return {right}"}, declared("f", fields, "[{}]"))
+    verdict = verdict_on(small.prove().keys()["f"], f"def f(): return {wrong}")
+    assert (verdict.score, verdict.findings) == (0, [["", f"The result is wrong.\n{said}"]])
 
 
 def test_a_solution_cell_under_another_id_works(tmp_path):

@@ -34,7 +34,8 @@ class SmallCourse:
         return load_keys(dump_keys(keys), {name: key.exercise for name, key in keys.items()})
 
     def prove(self):
-        audit(self.course, ID, released_notebook(self.course, ID), self.keys())
+        keys = make_keys(self.course, ID, PRACTICE_SEED)
+        audit(self.course, ID, released_notebook(self.course, ID), keys)
         return self
 
     def write(self, path, text):

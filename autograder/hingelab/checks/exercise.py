@@ -96,6 +96,8 @@ class Exercise:
     """
     vectorized: Sequence[str] = ()
     """The arguments with one row per example, if the function must not loop over them."""
+    may_change: Sequence[str] = ()
+    """Arguments that the function is free to change in place, such as an optimiser's state."""
     conceal: bool = False
     """Never show the expected value, because it is the answer to a question.
 

@@ -11,7 +11,7 @@ from hingelab.checks.exercise import LOSS_PARTS, Array, size
 from hingelab.checks.forms import TEXT, Form, is_shape, numbers, pieces
 from hingelab.checks.responses import Finding, Reading
 from hingelab.checks.series import Series
-from hingelab.checks.showing import as_code
+from hingelab.checks.showing import as_code, as_literal
 from hingelab.checks.tolerance import Tolerance
 
 ENTRIES_SHOWN = 4
@@ -70,6 +70,9 @@ def _first_piece_off(
     part: str, value: Any, form: Form, wanted: Array, tolerance: Tolerance, conceal: bool
 ) -> Iterator[str]:
     """A nested result's pieces lie one after the other in `wanted`."""
+    if conceal and form != []:  # of several choices, to say which is off is to give the answer
+        yield f"Yours is {as_literal(value)[:LONGEST_STRING]}."
+        return
     start = 0
     for label, piece, inner in pieces(value, form, part):
         got = numbers(piece, inner, label)
@@ -79,10 +82,10 @@ def _first_piece_off(
             continue
         if label != part:
             yield f"The first difference is in `{label}`."
-        if is_shape(inner):
+        if isinstance(piece, bool | np.bool_) and right in (0, 1):
+            yield f"Yours is {piece}." if conceal else f"Yours is {piece}, expected {bool(right)}."
+        elif is_shape(inner):
             yield from _entries_off(got, right, tolerance, conceal)
-        elif conceal:
-            yield f"Yours is {piece[:LONGEST_STRING]!r}."
         else:
             yield f"Yours is {piece[:LONGEST_STRING]!r}, expected {inner.removeprefix(TEXT)!r}."
         return
@@ -90,8 +93,7 @@ def _first_piece_off(
 
 def _entries_off(got: Array, wanted: Array, tolerance: Tolerance, conceal: bool) -> Iterator[str]:
     def comparison(index: tuple[int, ...]) -> str:
-        # Adding 0 turns -0 into 0.
-        return f"{got[index]:.6g}" + ("" if conceal else f", expected {wanted[index] + 0:.6g}")
+        return _number(got[index]) + ("" if conceal else f", expected {_number(wanted[index])}")
 
     if not got.ndim:
         yield f"Yours is {comparison(())}."
@@ -102,3 +104,8 @@ def _entries_off(got: Array, wanted: Array, tolerance: Tolerance, conceal: bool)
         yield f"    {index} is {comparison(tuple(index))}"
     if len(off) > ENTRIES_SHOWN:
         yield "    ..."
+
+
+def _number(value: float) -> str:
+    """A count in full, since it may be off in its last digit only."""
+    return str(int(value)) if abs(value) < 1e15 and value == int(value) else f"{value:.6g}"

@@ -7,6 +7,7 @@ from functools import lru_cache
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from hingelab.checks.exercise import Exercise
 from hingelab.checks.key import REBUILD, Keys, load_keys
@@ -47,19 +48,24 @@ def _read(path: Path) -> bytes:
 
 @lru_cache(maxsize=32)
 def _exercises(code: bytes, filename: str) -> dict[str, Exercise]:
-    module = ModuleType("exercises")
-    module.__file__ = filename
-    try:
-        exec(compile(_parsed(code, filename), filename, "exec", dont_inherit=True), vars(module))
-    except Exception as error:
-        raise UserError(_cannot_load(filename, error)) from None
-    listed = vars(module).get("EXERCISES")
+    listed = run_exercises_file(code, filename).get("EXERCISES")
     if not isinstance(listed, list | tuple) or not all(isinstance(e, Exercise) for e in listed):
         raise UserError(f"{filename} must define EXERCISES, a list of Exercise.")
     names = [exercise.name for exercise in listed]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise UserError(f"{filename} lists {repeated[0]} twice.")
     return dict(zip(names, listed, strict=True))
+
+
+def run_exercises_file(code: bytes, filename: str) -> dict[str, Any]:
+    """All that it defines."""
+    module = ModuleType("exercises")
+    module.__file__ = filename
+    try:
+        exec(compile(_parsed(code, filename), filename, "exec", dont_inherit=True), vars(module))
+    except Exception as error:
+        raise UserError(_cannot_load(filename, error)) from None
+    return vars(module)
 
 
 def _parsed(code: bytes, filename: str) -> ast.Module:
@@ -78,8 +84,10 @@ def _parsed(code: bytes, filename: str) -> ast.Module:
 def _cannot_load(filename: str, error: Exception) -> str:
     own = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == filename]
     where = f" at line {own[-1]}" if own else ""
-    text = f"{filename} cannot be loaded{where}: {type(error).__name__}: {error}."
+    text = f"{filename} cannot be loaded{where}: {type(error).__name__}: {str(error).rstrip('.')}."
     lacks_a_name = isinstance(error, ImportError) and (error.name or "").startswith("hingelab")
     if lacks_a_name or "unexpected keyword argument" in str(error):
         text += " If that is no misspelling, it was written for a newer hingelab: install that."
+    elif isinstance(error, ModuleNotFoundError | FileNotFoundError):
+        text += " It can use installed libraries, but no other file of the course."
     return text

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hingelab.checks.exercise import LOSS_PARTS, Array, CacheOf, Case, Exercise, Slot
-from hingelab.checks.forms import Form, Misfit, fits, form_of, is_sequence, kind, numbers
+from hingelab.checks.forms import NOTHING, Form, Misfit, fits, form_of, is_sequence, kind, numbers
 from hingelab.checks.showing import outline
 from hingelab.checks.tolerance import agree, near
 from hingelab.sandbox.calls import Caller, Mode, Outcome, Request, ResultOf
@@ -149,7 +149,8 @@ def _results(
         return [], Finding(
             outcome.error + (f"\nIt was called with {outline(case)}." if case else "")
         )
-    if result is None:
+    may_be_none = len(names) == 1 and (not forms or forms[0] == NOTHING)
+    if result is None and not may_be_none:
         text = (
             "It returned None. A Python function does that when it ends without a return "
             "statement: check that yours has one, and that every path reaches it."

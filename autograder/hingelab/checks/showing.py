@@ -29,12 +29,16 @@ def _brief(name: str, value: Any) -> str:
         return outline({f"{name}[{key!r}]": item for key, item in value.items()}) or f"empty {name}"
     if isinstance(value, list | tuple):
         return f"{name} of length {len(value)}"
-    return f"a function {name}" if callable(value) else f"{name} = {_literal(value, 0)}"
+    return f"a function {name}" if callable(value) else f"{name} = {as_literal(value)}"
 
 
 def as_code(function: str, case: Case) -> str:
     """Assignments of the arguments, and the call."""
     return "\n".join([*_assignments(case), f"{function}({', '.join(case)})"])
+
+
+def as_literal(value: Any) -> str:
+    return _literal(value, 0)
 
 
 def _assignments(case: Case) -> list[str]:

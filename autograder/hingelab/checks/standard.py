@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hingelab.checks.attempt import Attempt, Failed
-from hingelab.checks.exercise import CacheOf, Check, Exercise, leaves
+from hingelab.checks.exercise import CacheOf, Case, Check, Exercise, leaves
 from hingelab.checks.responses import Finding, agree
 from hingelab.sandbox.calls import UNCOUNTABLE
 
@@ -22,7 +22,7 @@ def checks_of(exercise: Exercise) -> list[Check]:
     ]
     if exercise.edges:
         checks.append(Check("edge cases", test_edge_cases, 0.5 if exercise.penalised else 1.5))
-    if any(map(_holds_an_array, exercise.examples[0].values())):
+    if guarded_arguments(exercise, exercise.examples[0]):
         checks.append(Check("inputs unchanged", test_inputs_unchanged, 0.5))
     if exercise.vectorized:
         checks.append(Check("no loop over examples", test_vectorized, 6))
@@ -60,10 +60,17 @@ def changed_argument(attempt: Attempt) -> str | None:
     for reading in attempt.readings:
         # An outcome lists the arguments only if one of them has changed.
         for name, after in zip(reading.case, reading.outcome.arguments, strict=False):
-            before = reading.case[name]
-            if _holds_an_array(before) and not _same(before, after):
+            is_guarded = name in guarded_arguments(attempt.exercise, reading.case)
+            if is_guarded and not _same(reading.case[name], after):
                 return name
     return None
+
+
+def guarded_arguments(exercise: Exercise, case: Case) -> list[str]:
+    """Those that must be left unchanged."""
+    return [
+        name for name in case if name not in exercise.may_change and _holds_an_array(case[name])
+    ]
 
 
 def _holds_an_array(argument: Any) -> bool:

@@ -16,6 +16,7 @@ WITHHELD = re.compile(
 """A region that nbgrader takes out before release. A task cell calls it a mark scheme."""
 _RUBRIC = re.compile(r"(?mi)^[#*\s]*Rubric[:*]*[ \t]*$")
 _ITEM = re.compile(r"(?m)^[# \t]*[-*] +\[(\d*[.,]?\d+)\] *")
+_BULLET = re.compile(r"(?m)^[# \t]*[-*] +(?:\[|\w)")
 _HEADING = re.compile(r"(?m)^#+ ")
 
 
@@ -52,6 +53,26 @@ def withheld_text(cell: Cell) -> str:
     if regions := WITHHELD.findall(cell.source):
         return "\n".join(regions)
     return cell.source if cell.grading.get("solution") else ""
+
+
+def rubric_problem(cell: Cell) -> str | None:
+    """Why the rubric in a source cell would not reach the markers, or would reach the students."""
+    outside = WITHHELD.sub("", cell.source)
+    is_released = not cell.grading.get("solution") or outside != cell.source
+    if is_released and _ITEM.search(_rubric_in(outside)):
+        return (
+            "lies outside the markers, so students would get it. Move it inside, or if they are "
+            "meant to, give it another heading."
+        )
+    rubric = _rubric_in(withheld_text(cell))
+    before_items = _ITEM.split(rubric)[0]
+    if before_items.strip("# \n") or len(_BULLET.findall(rubric)) != len(_ITEM.findall(rubric)):
+        return "has a line that is not of the form `- [1] Says that ...`."
+    return None
+
+
+def _rubric_in(text: str) -> str:
+    return "".join(_RUBRIC.split(text, maxsplit=1)[1:])
 
 
 def _model_answer(question: str, cell: Cell, worth: float) -> ModelAnswer:

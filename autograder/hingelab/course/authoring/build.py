@@ -1,5 +1,6 @@
 """Generates what students get, and the worked solutions, from `source/`."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -40,7 +41,7 @@ def build(course: Course, ids: Sequence[str], check_only: bool) -> Iterator[Path
 def require_built(course: Course, ids: Sequence[str]) -> None:
     """Thorough, unlike a look at the stamp: an upgrade of the engine may change a key."""
     if stale := [path.relative_to(course.root) for path in _release(course, ids, check_only=True)]:
-        raise UserError(f"{stale[0]} is stale. Run `hingelab build {' '.join(ids)}` first.")
+        raise UserError(f"{stale[0]} is stale. Run `hingelab build {shlex.join(ids)}` first.")
 
 
 def _release(course: Course, ids: Sequence[str], check_only: bool) -> Iterator[Path]:
@@ -96,10 +97,11 @@ def _alike(old: Any, new: Any) -> bool:
     """Equal but for rounding, which differs between processors."""
     if type(old) is not type(new):
         return False
-    if isinstance(new, np.ndarray):
-        return old.shape == new.shape and np.allclose(old, new, 1e-6, 1e-6, equal_nan=True)
+    if isinstance(new, np.ndarray | float):
+        has_its_shape = np.shape(old) == np.shape(new)
+        return has_its_shape and np.allclose(old, new, 1e-6, 1e-6, equal_nan=True)
     if isinstance(new, dict):
         return old.keys() == new.keys() and all(_alike(old[name], new[name]) for name in new)
-    if isinstance(new, list):
+    if isinstance(new, list | tuple):
         return len(old) == len(new) and all(map(_alike, old, new))
     return bool(old == new)

@@ -27,6 +27,7 @@ from hingelab.course.layout import Course
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
 from hingelab.sandbox.calls import live
+from hingelab.sandbox.here import working_in
 from hingelab.sandbox.surroundings import silenced
 from hingelab.tutor.milestones import record
 
@@ -41,14 +42,16 @@ class Unusable(UserError):
 
 def make_keys(course: Course, assignment_id: str, seed: int) -> Keys:
     catalogue, functions = mistakes(course), references(course, assignment_id)
-    exercises = exercises_of(Assignment.read(course.source(assignment_id)))
+    source = Assignment.read(course.source(assignment_id))
+    exercises = exercises_of(source)
     built = {} if seed == PRACTICE_SEED else _built_keys(course, assignment_id)
     keys: Keys = {}
-    for name, reference in functions.items():
-        key = built.get(name) or _practice_key(exercises[name], reference, catalogue, functions)
-        if seed != PRACTICE_SEED:
-            key = with_hidden_inputs(key, reference, catalogue, seed)
-        keys[name] = replace(key, siblings=keys)
+    with working_in(source.folder):
+        for name, reference in functions.items():
+            key = built.get(name) or _practice_key(exercises[name], reference, catalogue, functions)
+            if seed != PRACTICE_SEED:
+                key = with_hidden_inputs(key, reference, catalogue, seed)
+            keys[name] = replace(key, siblings=keys)
     return keys
 
 

@@ -18,6 +18,7 @@ from hingelab.course.layout import Course
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import Cell
+from hingelab.sandbox.here import working_in
 from hingelab.sandbox.statements import Statement, statements_of
 from hingelab.sandbox.surroundings import silenced
 
@@ -25,22 +26,26 @@ from hingelab.sandbox.surroundings import silenced
 def references(course: Course, assignment_id: str) -> dict[str, Function]:
     """They share one namespace, with whatever they use of the set-up and the other cells."""
     source = Assignment.read(course.source(assignment_id))
+    exercises = exercises_of(source)
     cells = [cell for cell in source.cells if cell.kind == "code"]
     needed = _needed_statements(source, cells)
     namespace: dict[str, Any] = {"__name__": "__main__", "np": np}
-    for cell in cells:
-        try:
-            with silenced():
+    with working_in(source.folder), silenced():
+        for cell in cells:
+            try:
                 for code in _code_to_run(assignment_id, cell, needed):
                     exec(code, namespace)
-        except Exception as error:
-            where = f"The cell {cell.id} of source/{assignment_id}"
-            raise UserError(f"{where} stops with {type(error).__name__}: {error}") from None
+            except Exception as error:
+                where = f"The cell {cell.id} of source/{assignment_id}"
+                raise UserError(f"{where} stops with {type(error).__name__}: {error}") from None
 
     for name in source.points:
         if name not in namespace:
-            raise UserError(f"{assignment_id} has a test cell {name}, but no such function.")
-        if name not in exercises_of(source):
+            raise UserError(
+                f"{assignment_id} has a test cell with the id {name}, but no such function. "
+                "Give each test cell the name of its function as its id."
+            )
+        if name not in exercises:
             raise UserError(f"source/{assignment_id}/exercises.py lists no exercise {name}.")
         if inspect.isclass(namespace[name]) or not callable(namespace[name]):
             raise UserError(f"hingelab checks only functions, and {name} is not one.")
@@ -48,7 +53,8 @@ def references(course: Course, assignment_id: str) -> dict[str, Function]:
 
 
 def _is_solution(cell: Cell) -> bool:
-    return bool(cell.grading.get("solution"))
+    """Not one that staff mark: that is a script, such as for a plot, and may read anything."""
+    return bool(cell.grading.get("solution") and not cell.grading.get("grade"))
 
 
 def _needed_statements(source: Assignment, cells: Sequence[Cell]) -> set[Statement]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shlex
 from pathlib import Path
 
 from hingelab.archives import list_files
@@ -20,7 +21,8 @@ def require_fresh(course: Course, assignment_id: str) -> None:
     if not (folder / STAMP_FILE).is_file() or (folder / STAMP_FILE).read_bytes().split() != [now]:
         raise UserError(
             f"assignments/{assignment_id} is stale: it was not built from source/{assignment_id} "
-            f"and solutions/mistakes as they are now. Run `hingelab build {assignment_id}`."
+            f"and solutions/mistakes as they are now. "
+            f"Run `hingelab build {shlex.quote(assignment_id)}`."
         )
 
 

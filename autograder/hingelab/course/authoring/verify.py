@@ -7,20 +7,24 @@ from types import FunctionType
 
 import numpy as np
 
-from hingelab.checks.attempt import BrokenCheck
+from hingelab.checks.attempt import Attempt, BrokenCheck
 from hingelab.checks.catalogue import Function, Mistake
 from hingelab.checks.exercise import Case, cache_in
 from hingelab.checks.judge import judge
 from hingelab.checks.key import Key, Keys
+from hingelab.checks.standard import changed_argument
 from hingelab.checks.verdicts import Verdict
+from hingelab.course.authoring.direct import Direct
 from hingelab.course.authoring.keys import with_hidden_inputs
 from hingelab.course.authoring.references import definitions, mistakes, references
+from hingelab.course.authoring.slips import authoring_slips
 from hingelab.course.authoring.targets import misspelt_targets
 from hingelab.course.layout import Course
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import read_cells
 from hingelab.sandbox.calls import live
+from hingelab.sandbox.here import working_in
 from hingelab.sandbox.loader import Loaded
 from hingelab.sandbox.program import Program
 
@@ -37,9 +41,20 @@ def audit(course: Course, assignment_id: str, released: bytes, keys: Keys) -> No
 
 def _problems(course: Course, assignment: Assignment, keys: Keys) -> Iterator[str]:
     yield from misspelt_targets(course)
-    yield from _cell_problems(assignment)
+    yield from authoring_slips(Assignment.read(course.source(assignment.id)))
     alternatives, catalogue = list(definitions(course, "alternatives")), mistakes(course)
     functions = references(course, assignment.id)
+    with working_in(assignment.folder):
+        yield from _exercise_problems(assignment, keys, functions, alternatives, catalogue)
+
+
+def _exercise_problems(
+    assignment: Assignment,
+    keys: Keys,
+    functions: dict[str, Function],
+    alternatives: Sequence[tuple[str, Function]],
+    catalogue: Sequence[Mistake],
+) -> Iterator[str]:
     stubs = Loaded(Program.of(assignment, assignment.cells))
     stubs.run()
     for name, reference in functions.items():
@@ -52,11 +67,18 @@ def _problems(course: Course, assignment: Assignment, keys: Keys) -> Iterator[st
         own = [mistake for mistake in catalogue if mistake.applies_to(key.exercise)]
         if not key.exercise.hints:
             yield f"{name} has no hints."
+        if name not in stubs.defined():
+            yield f"Students would get no `def {name}`. Put the solution markers inside its body."
         yield from _unannounced_shapes(key)
         try:
             if judge(key, stubs.function(name), points).status != "not_attempted":
                 yield f"The stub of {name} is not blank. Are its solution markers in place?"
-            if problems := list(_right_answer_problems(key, reference, styles, points)):
+            if changed := changed_argument(Attempt(key, live(reference, limited=False))):
+                yield (
+                    f"{name} changes its argument {changed} in place. To let students do that, "
+                    f'give the exercise may_change=["{changed}"]. Otherwise work on a copy.'
+                )
+            elif problems := list(_right_answer_problems(key, reference, styles, points)):
                 yield from problems
             else:
                 yield from _mistake_problems(key, reference, own, points)
@@ -64,21 +86,15 @@ def _problems(course: Course, assignment: Assignment, keys: Keys) -> Iterator[st
             yield f"{name} cannot be checked. {error}"
 
 
-def _cell_problems(assignment: Assignment) -> Iterator[str]:
-    sources = {cell.id: cell.source.strip() for cell in assignment.cells}
-    for name in assignment.points:
-        if sources[name] != f"check({name})":
-            yield f"The test cell {name} should hold check({name}) and nothing else."
-
-
 def _among_its_kind(label: str, function: Function, others: dict[str, Function]) -> Function:
-    """An alternative may use the other exercises: those of its own style, or the references."""
+    """An alternative may use what the references do, and the other exercises of its own style."""
     if not isinstance(function, FunctionType):
         return function
     own, style = function.__globals__, label.partition("__")[2]
     names = {name: own.get(f"{name}__{style}", reference) for name, reference in others.items()}
+    given = Direct.of(next(iter(others.values()))).namespace
     copy = FunctionType(
-        function.__code__, names | own, None, function.__defaults__, function.__closure__
+        function.__code__, given | names | own, None, function.__defaults__, function.__closure__
     )
     copy.__kwdefaults__ = function.__kwdefaults__
     return copy
