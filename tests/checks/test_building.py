@@ -66,7 +66,7 @@ def test_no_seed_puts_an_input_on_a_kink(relu, seed):
         (DOUBLE, declared("double", 'draw=lambda _: [{"x": np.random.rand()}]'), "differ from one"),
         (DOUBLE, declared("double") + "\ndef test_it(function): pass", "test_it would never run"),
         (DOUBLE, "import a_module_beside_it", "no other file of the course"),
-        (DOUBLE, declared("double", examples='[{"x": 150_000}]'), "a tolerance below 2e-06"),
+        (DOUBLE, declared("double", examples='[{"x": 150_000}]'), "a tolerance below 1e-06"),
         ({"f()": "return ['a', 'c']"}, declared("f", "conceal=True", "[{}]"), "list of choices"),
         ({"f(x)": "x *= 2; return x"}, declared("f"), r'may_change=\["x"\]'),
         ({"f(x)": "return my_function('g')(x)"}, declared("f"), "my_function"),

@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Generator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import indent
 from types import ModuleType
 from typing import Any
@@ -46,7 +47,9 @@ def run_under_pytest(checks: Sequence[Check], attempt: Attempt) -> dict[str, Seq
             patch.setenv(name, value)
         for name in LENGTHENING_MESSAGES:
             patch.delenv(name, raising=False)
-        status = pytest.main([*options, str(here)], plugins=[plugin])
+        # Left to itself, `tmp_path` would first clear up after the user's other pytest runs.
+        with TemporaryDirectory() as scratch:
+            status = pytest.main([*options, f"--basetemp={scratch}/tmp", str(here)], [plugin])
     if fault := plugin.fault or plugin.student_function.fault:
         raise fault
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
