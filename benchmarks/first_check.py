@@ -21,7 +21,7 @@ def main(site: str) -> None:
         wait_for_python(page)
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
-        page.get_by_text(re.compile(r" of [\d.]+ points?$")).first.wait_for(state="attached")
+        page.get_by_text(re.compile("(passed|not attempted), ")).first.wait_for(state="attached")
         seconds = time.perf_counter() - start
     print(f"First check after {seconds:.0f} s (target: under {TARGET} s).")
 
