@@ -18,7 +18,7 @@ MORE_SCORES = np.array([[-3, -1, -2], [0.5, -4, 0.2], [1, 2, 6], [2, 7, 3], [4, 
 TWO_CLASSES = np.array([[-30, -20], [-20, -30], [20, 30], [30, 20], [0, -1], [0.2, 0.4], [1, 0]])
 # Square, and far out or nearly tied: exponentials, rounding or clipping would change the winner.
 EXTREME_SCORES = np.array([[2e6, 3e6, -1], [-3e10, -4e10, -2e10], [0.0001, 0.0002, 0]])
-TWELVE_CLASSES = np.arange(12.0)[None, :]
+MANY_CLASSES = np.arange(300.0)[None, :]  # more than a byte can number
 
 STREET = {"w": np.array([0.5, 0.5]), "b": -2.0}
 CLEAR = {"X": np.array([[4.5, 3.5], [0, 0], [2, 0]]), "y": np.array([1, -1, -1])}
@@ -43,7 +43,7 @@ UNUSUAL_PLANES = [
         "X": np.array([[90.0, 1], [-80, 2], [70, 3]]),
         "y": np.array([-1, -1, 1]),
     },
-    {"w": np.array([3e-4, -4e-4]), "b": 1.0, "X": CLEAR["X"], "y": CLEAR["y"]},
+    {"w": np.array([3e-6, -4e-6]), "b": 1.0, "X": CLEAR["X"], "y": CLEAR["y"]},
 ]
 SIZES = [(2, 5, 3), (7, 3, 4)]  # N, D, C
 
@@ -99,7 +99,7 @@ EXERCISES = [
             "Search along the axis of the classes: the axis that you name is the one that goes.",
         ],
         examples=[{"scores": SCORES}, {"scores": MORE_SCORES}, {"scores": TWO_CLASSES}],
-        edges=[{"scores": each} for each in (TWELVE_CLASSES, SCORES[:, :1], EXTREME_SCORES)],
+        edges=[{"scores": each} for each in (MANY_CLASSES, SCORES[:, :1], EXTREME_SCORES)],
         draw=lambda rng: [draw_scores(rng, N, C) for N, _, C in SIZES],
         returns=["labels"],
         vectorized=["scores"],
@@ -131,7 +131,8 @@ EXERCISES = [
         edges=[
             {"scores": SCORES, "y": np.array([0, 2, 1, 2])},  # none is wrong
             {"scores": SCORES, "y": np.array([1, 0, 0, 0])},  # all are, and class 2 is absent
-            {"scores": TWELVE_CLASSES, "y": np.array([11])},
+            {"scores": MANY_CLASSES, "y": np.array([299])},
+            {"scores": SCORES[:2], "y": np.array([0, 1])},  # fewer examples than classes
             {"scores": EXTREME_SCORES, "y": np.array([1, 2, 1])},
             {"scores": EXTREME_SCORES, "y": np.array([0, 0, 0])},
         ],

@@ -72,7 +72,7 @@ WRONG = [
         ("loss += violation", "loss += min(violation, 10)"),
         ("j != y[i] and", "scores[j] != true_score and"),
         ("violation > 0", "0 < violation < 1e6"),
-        ("violation > 0", "violation > 0.15"),
+        *(("violation > 0", f"violation > {least}") for least in (0.003, 0.01, 0.15, -0.003)),
     ),
     *each(
         ["softmax_probabilities", "softmax_loss_vectorized"],
@@ -117,10 +117,11 @@ WRONG = [
         ("np.mean(errors)", "np.bincount(errors)[1] / len(y)"),
         ("np.mean(errors)", "np.unique(errors, return_counts=True)[1][1:].sum() / len(y)"),
         ("", "scores = scores[:, : y.max() + 1]"),
+        ("np.mean(errors)", "np.sum(errors) / max(scores.shape)"),
     ),
     *each("fold_bias", *first("W = W.T if len(W) == len(b) else W", "b = b[b != 0]")),
     *each(TWO_CLASSES, *first("X = X.T if len(X) == len(w) else X", "b = b or 1", "w = w[w != 0]")),
-    *each("boundary_distances", ("/ length", "/ (length + 1e-6)")),
+    *each("boundary_distances", ("/ length", "/ (length + 1e-8)")),
     *each(
         "margin_width", ("/ length", "/ (length + 1e-6)"), ("2 / length", "round(2 / length, 4)")
     ),

@@ -62,14 +62,15 @@ GENERIC = loss_case(
     reg=0.7,
 )
 # The scales of raw pixels, at which clipping a gradient, rescaling X or rounding would show.
+# The fourth and fifth examples lie on each side of the kink, as near as a seeded one can.
 RAW_PIXELS = loss_case(
     [[0.011, -0.007], [-0.006, 0.013], [0.009, 0.004]],
     [
         [58, 63, 63],
         [154, 126, 105],
         [-120, -98, -7],
-        [28, -25, 110],
-        [-70, 80, 95],
+        [26, -25, 11],
+        [-29, 40, 56],
         [101, -94, -20],
         [-12, 43, -128],
     ],
