@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from nbclient import NotebookClient
 
+from hingelab import check
 from hingelab.checks.folder import practice_keys
 from hingelab.checks.judge import judge
 from hingelab.lesson import features
@@ -162,6 +163,11 @@ def test_a_print_in_a_loop_is_cut_and_the_results_still_show(capsys, end):
     assert out.startswith(f"0{end}also{end}1")
     assert out.endswith("The rest is left out.]\nthe result\n")
     assert (len(out) < 2200, len(out.splitlines()) < 25, err) == (True, True, "")
+
+
+def test_a_check_in_a_demonstration_promises_no_points(capsys):
+    run("def margin_width(w): return 2 / (w @ w) ** 0.5\ncheck(margin_width)", check=check)
+    assert capsys.readouterr().out.startswith("Not checked: nothing in a %%demo cell is graded.")
 
 
 def test_setting_the_demonstrations_up_imports_nothing_slow():

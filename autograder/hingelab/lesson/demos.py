@@ -53,6 +53,8 @@ class Demonstrations:
         self._borrowed.clear()
         self._borrowed.update({name: self._guarded(value) for name, value in notebook.items()})
         self._borrowed.update(vars(builtins))  # whatever the student's `sum` or `max` has become
+        if getattr(notebook.get("check"), "__module__", "").startswith("hingelab."):
+            self._borrowed["check"] = _no_check
         self._printed = FirstLines(sys.stdout)
 
         source, filename = "\n" + cell, f"<demo {next(_cell_numbers)}>"  # line 1 is `%%demo`
@@ -80,6 +82,13 @@ class Demonstrations:
     def _briefly(self) -> AbstractContextManager[object]:
         """Writing out whole arrays that nobody will see could take minutes."""
         return np.printoptions(threshold=0, edgeitems=1) if self._printed.is_cut else nullcontext()
+
+
+def _no_check(*_arguments: Any, **_keywords: Any) -> None:
+    print(
+        "Not checked: nothing in a %%demo cell is graded. "
+        "Put the function and its check in cells that do not begin with %%demo."
+    )
 
 
 def _is_function(value: Any) -> bool:
