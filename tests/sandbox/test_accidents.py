@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -68,6 +69,57 @@ ACCIDENTS = {
     "library-spoilt-later": [at_the_end("np.maximum = np.minimum")],
     "builtins-spoilt-later": [at_the_end("import builtins\nbuiltins.range = builtins.abs")],
 }
+
+
+ONE_FROM = {
+    "last-result": ["3 - 2", "import math", "ONE = _"],
+    "own-underscore": ["_ = 1", "5", "ONE = _"],
+    "await": ["import asyncio\nONE = await asyncio.sleep(0, 1)"],
+    "pickle": ["import pickle\nclass K:\n    n = 1\nONE = pickle.loads(pickle.dumps(K())).n"],
+    "thread": [
+        "from threading import Thread\nbox = []\nt = Thread(target=lambda: box.append(1))",
+        "t.start()\nt.join()\nONE = box[0]",
+    ],
+}
+
+
+@pytest.mark.parametrize("way", ONE_FROM)
+def test_what_a_kernel_offers_a_cell_is_there_in_the_grader_and_in_progress(
+    confined, tmp_path, way
+):
+    notebook, main = (
+        edited(before(NAIVE, *ONE_FROM[way]), margin_is("ONE")),
+        sys.modules["__main__"],
+    )
+    assert graded(notebook, confined).score == scored_here(notebook, tmp_path).score == 20
+    assert sys.modules["__main__"] is main
+
+
+def test_folders_can_be_made_in_the_scratch_folder_alone_and_up_to_a_limit(confined, tmp_path):
+    logs = "import os\nos.makedirs('logs/a', exist_ok=True)\nopen('logs/a/b', 'a').write('c')"
+    assert graded(edited(naive_starts_with(logs)), confined).score == 20
+    for making, error in [
+        (f"os.mkdir('{tmp_path}/new')", "PermissionError"),
+        ("os.mkdir('../new')", "PermissionError"),
+        ("os.makedirs('a/' * 60)", "Too many links"),
+    ]:
+        result = graded(edited(naive_starts_with(f"import os\n{making}")), confined)
+        assert (result.score, error in result.as_text()) == (16, True)
+    assert not (tmp_path / "new").exists()
+
+
+def test_the_time_limit_names_the_line(confined, monkeypatch):
+    monkeypatch.setattr(limits, "EXERCISE_SECONDS", 0.3)
+    monkeypatch.setattr("hingelab.sandbox.watchdog.LAST_WORDS", 30)
+    result = graded(edited(naive_starts_with("while True: W = W + 0")), confined)
+    assert result.score == 16
+    assert re.search(r"time limit.*\s+In svm_loss_naive, at line \d+:\s+while", result.as_text())
+
+
+def test_a_helper_file_gets_the_data_that_it_names(confined):
+    beside = {"mine.py": b"ONE = int(open('one.txt').read())", "one.txt": b"1"}
+    notebook = edited(before(NAIVE, "from mine import ONE"), margin_is("ONE"))
+    assert graded(notebook, confined, beside).score == 20
 
 
 @pytest.mark.parametrize("accident", ACCIDENTS)

@@ -130,11 +130,9 @@ def _explained(session: Session, versions: Sequence[Version], explain: Explain) 
 @cache
 def _course_files(folder: Path, code: tuple[str, ...]) -> dict[str, bytes]:
     """The modules and data that were released for the lesson's own cells."""
-    text = "\n".join(code)
     files = [
         file
         for file in list_files(folder)
-        if not file.name.endswith((".ipynb", ".key", "exercises.py"))
-        and Path(file.name).stem in text
+        if not file.name.endswith((".ipynb", ".key")) and file.name != "exercises.py"
     ]
-    return helpers_beside("", files, [Cell("code", text)])
+    return helpers_beside("", files, [Cell("code", source) for source in code])

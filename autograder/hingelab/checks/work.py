@@ -8,7 +8,7 @@ from posixpath import basename, dirname
 from hingelab.archives import File, unzip
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment, identify
-from hingelab.notebooks.cells import Cell, read_cells
+from hingelab.notebooks.cells import MAX_CODE, Cell, read_cells
 from hingelab.notebooks.scripts import read_script
 from hingelab.sandbox import limits
 
@@ -136,20 +136,18 @@ def _content(cells: Iterable[Cell]) -> tuple[str, ...]:
 def helpers_beside(
     folder: str, files: Iterable[File], cells: Iterable[Cell] = ()
 ) -> dict[str, bytes]:
-    """The modules in a folder, and the other files there that the cells name."""
+    """The modules in a folder, and the other files there that they or the cells name."""
     prefix, code = f"{folder}/" if folder else "", _code(cells)
-    wanted = [
-        file
-        for file in files
-        if file.name.startswith(prefix)
-        and not file.refusal
-        and (file.name.endswith(".py") or ("." in file.name and basename(file.name) in code))
-    ]
-    wanted.sort(key=lambda file: (not file.name.endswith(".py"), file.name.count("/")))
+    beside = [file for file in files if file.name.startswith(prefix) and not file.refusal]
+    beside.sort(key=lambda file: (not file.name.endswith(".py"), file.name.count("/")))
     helpers: dict[str, bytes] = {}
     room = limits.FILE
-    for file in wanted[:MAX_HELPERS]:
-        if file.size <= room:
-            helpers[file.name.removeprefix(prefix)] = file.read()
+    for file in beside:
+        is_module = file.name.endswith(".py")
+        is_wanted = is_module or ("." in file.name and basename(file.name) in code)
+        if is_wanted and file.size <= room and len(helpers) < MAX_HELPERS:
+            helpers[file.name.removeprefix(prefix)] = content = file.read()
             room -= file.size
+            if is_module and len(code) < MAX_CODE:
+                code += content[:MAX_CODE].decode(errors="replace")
     return helpers

@@ -3,7 +3,9 @@
 import errno
 import linecache
 import traceback
+from collections.abc import Iterable
 from dataclasses import dataclass
+from types import FrameType
 
 from hingelab.sandbox import limits
 from hingelab.sandbox.sources import LIBRARIES, place_of
@@ -35,11 +37,21 @@ class Site:
     filename: str = ""
     line: int = 0
 
+    def as_suffix(self) -> str:
+        if not self.filename:
+            return ""
+        return f"\nIn {self.function}, at {quoted(self.filename, self.line)}"
+
 
 def site_of(error: BaseException) -> Site:
     """The last line of the student's own that led to the error."""
+    return site_among(traceback.walk_tb(error.__traceback__))
+
+
+def site_among(frames: Iterable[tuple[FrameType, int]]) -> Site:
+    """The frames come outermost first, each with its line."""
     site = Site()
-    for frame, line in traceback.walk_tb(error.__traceback__):
+    for frame, line in frames:
         code = frame.f_code
         if not code.co_filename.startswith((*LIBRARIES, "<timed")):
             # A comprehension or a lambda goes by the name of the function that holds it.
@@ -59,10 +71,7 @@ def describe(error: BaseException) -> str:
         summary = str(error)
     else:
         summary = printable(f"{type(error).__name__}: {text_of(error)}", 400)
-    site = site_of(error)
-    if site.filename:
-        summary += f"\nIn {site.function}, at {quoted(site.filename, site.line)}"
-    return printable(summary)
+    return printable(summary + site_of(error).as_suffix())
 
 
 def text_of(error: BaseException) -> str:

@@ -28,6 +28,7 @@ class Here:
             stack.enter_context(working_in(self._folder))
             stack.enter_context(course_functions_muted())
             self.loaded = Loaded(self._program)
+            stack.enter_context(_as_main(self.loaded.module))
             self.loaded.run(Extent.NEEDED, self._until)
             self._undo = stack.pop_all()
         return self
@@ -43,6 +44,16 @@ class Here:
 
     def function(self, name: str) -> Caller:
         return self.loaded.function(name)
+
+
+@contextmanager
+def _as_main(module: ModuleType) -> Iterator[None]:
+    """Where `pickle` looks for a notebook's classes and functions."""
+    kernels, sys.modules["__main__"] = sys.modules["__main__"], module
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = kernels
 
 
 @contextmanager

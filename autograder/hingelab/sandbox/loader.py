@@ -1,9 +1,11 @@
 """Runs a notebook a statement at a time, and hands out its functions."""
 
+import inspect
 import sys
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
+from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 import hingelab
@@ -14,7 +16,7 @@ from hingelab.sandbox.magics import Shell
 from hingelab.sandbox.plan import Extent, Plan
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.statements import Statement, Unparsed, statements_of
-from hingelab.sandbox.surroundings import Printed, silenced
+from hingelab.sandbox.surroundings import Printed, as_a_cell, silenced
 from hingelab.sandbox.tracing import Budget, Tracer
 from hingelab.sandbox.wire import Function
 
@@ -28,8 +30,10 @@ class Loaded:
         In the sandbox, time is limited from outside, and files may be written.
         """
         self.program, self._in_sandbox = program, in_sandbox
-        self.namespace: dict[str, Any] = {"__name__": program.module_name, "display": print}
-        self.namespace |= {"exit": sys.exit, "quit": sys.exit}
+        self.module = ModuleType(program.module_name)
+        self.namespace = vars(self.module)
+        self.namespace |= {"display": print, "exit": sys.exit, "quit": sys.exit}
+        self._last_result: Any = None
         self._get_ipython = lambda: Shell(self.namespace, may_write=in_sandbox)
         self.namespace["get_ipython"] = self._get_ipython
         if program.module_name != "__main__":
@@ -94,14 +98,24 @@ class Loaded:
             )
         else:
             try:
-                with nullcontext() if statement.only_defines else silenced():
-                    Tracer(budget, counting=False).run(exec, statement.code, self.namespace)
+                with nullcontext() if statement.only_defines else as_a_cell():
+                    Tracer(budget, counting=False).run(self._evaluate, statement.code)
             except CAUGHT as error:
                 failure = describe(error)
         self.namespace["get_ipython"] = self._get_ipython  # IPython's own would give None
         if failure:
             self.failures |= dict.fromkeys(statement.binds, failure)
         return not failure
+
+    def _evaluate(self, code: CodeType) -> None:
+        """As IPython does, with `await` and `_`."""
+        result = eval(code, self.namespace)
+        if code.co_flags & inspect.CO_COROUTINE:
+            with suppress(StopIteration):  # There is no event loop, so it must not need to wait.
+                while True:
+                    result.send(None)
+        elif result is not None and self.namespace.get("_") is self._last_result:
+            self.namespace["_"] = self._last_result = result
 
     def defined(self) -> list[str]:
         """The exercises that the code defines, or tries to."""

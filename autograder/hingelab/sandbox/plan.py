@@ -1,5 +1,6 @@
 """Chooses which of a notebook's statements run, and where its functions are worth judging."""
 
+import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
@@ -89,6 +90,7 @@ class Plan:
         """A stub or a demonstration never takes the name of a function of the student's."""
         binders = defaultdict(list)
         taken: set[str] = set()
+        expressions: list[int] = []
         for position, statement in enumerate(self.statements):
             is_students = position in self._scratch or (
                 position in self._own and statement.is_function
@@ -98,6 +100,10 @@ class Plan:
                     binders[name].append(position)
                 if is_students and (statement.is_function or name in self._wanted):
                     taken.add(name)
+            if "_" in statement.reads and "_" not in statement.binds:
+                binders["_"] += expressions[-1:]
+            if isinstance(statement.node, ast.Expr):
+                expressions.append(position)
         return binders
 
     def _suppliers(self, name: str) -> list[int]:

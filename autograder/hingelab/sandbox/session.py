@@ -1,5 +1,7 @@
 """The grader's side of the wire: one submission's functions, restarted whenever they die."""
 
+import errno
+import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
@@ -22,6 +24,7 @@ T = TypeVar("T")
 CRASHED = "Python crashed or exited while running it."
 STOPPED_STATEMENTS = 3
 """Each time that so many have been stopped, less of the notebook is run."""
+LONGEST_PATH = 500
 FIELD_TYPES = [type(value) for value in astuple(Outcome())[1:]]
 
 
@@ -119,7 +122,7 @@ class Session:
                 if self._watchdog.overloaded:
                     raise GraderError(self._watchdog.verdict) from None
                 if self._watchdog.verdict:
-                    raise Stopped(self._watchdog.verdict) from None
+                    raise Stopped(self._watchdog.verdict + self._last_line) from None
         raise Stopped(CRASHED)
 
     def _start(self) -> None:
@@ -138,6 +141,7 @@ class Session:
             raise GraderError("the process for student code did not start") from None
         if status != "started":
             raise GraderError(detail)
+        self._scratch, self._new_folders, self._last_line = scratch.resolve(), 0, ""
         self._watchdog = Watchdog(detail, scratch)
         self._resources.callback(self._watchdog.stop)
 
@@ -147,13 +151,38 @@ class Session:
 
     def _receive(self) -> Any:
         self._watchdog.exchange = next(self._exchanges)
-        reply = self._wire.receive()
-        self._watchdog.exchange = 0
-        match reply:
-            case ["wants", str(library)] if library in self._libraries_left:
-                self._libraries_left.remove(library)
-                raise _WantsLibrary(library)
-        return reply
+        while True:
+            match reply := self._wire.receive():
+                case ["stopped", str(line)]:
+                    self._last_line = printable(line)
+                    raise WireError
+                case _ if self._watchdog.verdict:  # too late
+                    raise WireError
+                case ["wants", str(library)] if library in self._libraries_left:
+                    self._libraries_left.remove(library)
+                    raise _WantsLibrary(library)
+                case ["folder", str(path)]:
+                    self._wire.send(self._make_folder(path))
+                case _:
+                    self._watchdog.exchange = 0
+                    return reply
+
+    def _make_folder(self, path: str) -> int:
+        """0, or an error number. Folders of the child's own making could hide files from us."""
+        try:
+            folder = Path(os.path.normpath(path))
+            if self._scratch not in folder.parents or len(path) > LONGEST_PATH:
+                return errno.EACCES
+            if self._new_folders == limits.NEW_FOLDERS:
+                return errno.EMLINK
+            folder.mkdir()
+            folder.chmod(
+                0o777
+            )  # The child may be another user. The scratch folder keeps others out.
+        except (OSError, ValueError) as error:
+            return getattr(error, "errno", None) or errno.EINVAL
+        self._new_folders += 1
+        return 0
 
     def _load(self) -> None:
         while not self._running and not self._unloadable:

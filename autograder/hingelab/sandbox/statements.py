@@ -103,14 +103,18 @@ def _names(code: CodeType) -> Iterator[str]:
 def statements_of(source: str, lazy_annotations: bool = False) -> tuple[Statement, ...]:
     filename, lines = filename_of(source), source.split("\n")
     flags = __future__.annotations.compiler_flag if lazy_annotations else 0
+    flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     statements = []
-    for node in _parsed(source):
+    for node in (nodes := _parsed(source)):
         if isinstance(node, Unparsed):
             statements.append(Statement(node.text, filename, node))
             continue
         text = "\n".join(lines[node.lineno - 1 : node.end_lineno])
         try:
-            code = compile(ast.Module([node], []), filename, "exec", flags)
+            if isinstance(node, ast.Expr) and node is nodes[-1]:  # the cell's result
+                code = compile(ast.Expression(node.value), filename, "eval", flags)
+            else:
+                code = compile(ast.Module([node], []), filename, "exec", flags)
         except UNPARSABLE as error:
             statements.append(Statement(text, filename, _unparsed(text, error, 0)))
         else:

@@ -76,6 +76,13 @@ def silenced() -> Iterator[Printed]:
         yield printed
 
 
+@contextmanager
+def as_a_cell() -> Iterator[None]:
+    """A kernel lets a cell start threads, so here each runs to its end as it is started."""
+    with silenced(), replaced(_THREADS_IN_TURN):
+        yield
+
+
 _running_thread: int | None = None
 
 
@@ -123,6 +130,16 @@ def _run_at_once(_pool: object, task: Function, /, *args: Any, **kwargs: Any) ->
     return future
 
 
+def _start_in_turn(thread: threading.Thread) -> None:
+    if thread.daemon:  # as a progress bar's is, which never ends
+        _refuse()
+    thread.run()
+
+
+_THREADS_IN_TURN = [
+    (threading.Thread, "start", in_this_thread(_start_in_turn, threading.Thread.start)),
+    (threading.Thread, "join", in_this_thread(lambda *_, **__: None, threading.Thread.join)),
+]
 _ONE_THREAD = [
     (owner, name, in_this_thread(replacement, getattr(owner, name)))
     for owner, name, replacement in (

@@ -1,6 +1,7 @@
 """Stops a child that passes a limit, from outside, where its code cannot interfere."""
 
 import os
+import signal
 import sys
 import threading
 import time
@@ -12,6 +13,7 @@ from hingelab.sandbox import limits
 from hingelab.sandbox.failures import out_of_time
 
 TICK = 0.05
+LAST_WORDS = 0.5
 BLOCK = 4096
 SEES_SLEEP = sys.platform == "linux"  # Windows says that every process is running
 
@@ -50,6 +52,12 @@ class Watchdog:
         with suppress(self._gone):
             self._process.kill()
 
+    def _ask_for_its_line(self) -> None:
+        if sys.platform != "win32":
+            with suppress(self._gone):
+                self._process.send_signal(signal.SIGUSR1)
+            self._done.wait(LAST_WORDS)
+
     def _watch(self) -> None:
         last_cpu, last_exchange = None, 0
         while not self._done.wait(TICK):
@@ -69,6 +77,7 @@ class Watchdog:
             last_cpu, last_exchange = cpu, self.exchange
             if verdict := self._charge(cost):
                 self.verdict = verdict
+                self._ask_for_its_line()
                 self._kill()
                 return
 

@@ -1,22 +1,25 @@
 """The student's side of the wire: load one submission, then answer calls until it is killed."""
 
 import os
+import signal
 import sys
+import traceback
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import count
 from pkgutil import resolve_name
+from types import FrameType
 from typing import Any
 
 from hingelab.sandbox import limits
 from hingelab.sandbox.calls import Live, Outcome, Request, on_copies
-from hingelab.sandbox.failures import CAUGHT, describe
+from hingelab.sandbox.failures import CAUGHT, describe, site_among
 from hingelab.sandbox.formulas import from_formula
 from hingelab.sandbox.loader import Loaded
 from hingelab.sandbox.plan import Extent
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.surroundings import Printed, alone, silenced
-from hingelab.sandbox.tracing import noticed_settrace
+from hingelab.sandbox.tracing import Tracer, noticed_settrace
 from hingelab.sandbox.wire import Function, TooLarge, Wire, pack, plain, unpack
 
 
@@ -25,13 +28,35 @@ def serve(wire: Wire, scratch: str, on_demand: Collection[str] = ()) -> None:
     sys.meta_path.insert(0, _AskServer(wire, on_demand))
     sys.path.insert(0, scratch)
     sys.settrace = noticed_settrace
+    os.mkdir = partial(_ask_for_folder, wire)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGUSR1, partial(_say_where_it_stopped, wire))
     wire.send("started", os.getpid())
 
     fields, extent, until, skipped = wire.receive()
     loaded = Loaded(Program(**fields), in_sandbox=True)
+    sys.modules["__main__"] = loaded.module  # where `pickle` looks for a notebook's classes
     with alone():  # once, and not for every call
         _load(wire, loaded, Extent(extent), until, skipped)
         _answer_calls(wire, loaded)
+
+
+def _ask_for_folder(wire: Wire, path: str, *_args: Any, **_kwargs: Any) -> None:
+    def ask() -> Any:
+        wire.send("folder", os.path.realpath(os.fsdecode(path)))
+        return wire.receive()
+
+    (error,) = Tracer.unseen(ask)
+    if error:
+        raise OSError(error, os.strerror(error), path)
+
+
+def _say_where_it_stopped(wire: Wire, _signal: int, frame: FrameType | None) -> None:
+    try:
+        frames = reversed(list(traceback.walk_stack(frame)))
+        wire.send("stopped", site_among(frames).as_suffix())
+    finally:
+        os._exit(0)
 
 
 def _load(
