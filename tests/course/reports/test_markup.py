@@ -52,6 +52,10 @@ def test_nothing_runs_or_loads(text):
         ("$60% of the interval$", "60% of the interval"),
         (r"$\frac{1$", "1"),
         (r"$\def\a{\a\a}\a$", r"\def\a"),
+        ("$5 or $10, $20-$30 and $7 for $x$", "$5 or $10, $20-$30 and $7 for x"),
+        ("3$ or 4$", "3$ or 4$"),
+        ("`$a$` and\n\n    $b$", "$a$ and\n$b$"),
+        (r"$\text{60\%} \mathbb R \mathbb{1}$", "60%ℝ𝟙"),
         ("$$a\n\n" * 5_000 + "the end", "the end"),
     ],
     ids=lambda text: text[:20],
@@ -68,12 +72,24 @@ def test_every_word_is_kept(text, words):
         r"so \[\frac{a}{b}\] and",
         "$$\n\\frac{a}{b}\n- c\n$$",
         "so\n$$\\begin{aligned} x &= \\frac{a}{b} \\\\ &= c \\end{aligned}$$",
+        "so\n$$\n\\frac{a}{b}\n+ c\n$$\nand",
+        r"so \\(\frac{a}{b}\\) and \\[c\\]",
+        r"so $ \frac{a}{b} $ and $\approx$0.6",
+        r"so \begin{eqnarray} x &=& \frac{a}{b} \nonumber \end{eqnarray}",
+        "| $|x|$ | b |\n|---|---|\n| 1 | $\\frac{a}{b}$ |",
         "\\begin{align}\nx &= \\frac{a}{b}\n\\end{align}",
     ],
 )
 def test_formulas_in_each_of_their_spellings(text):
     page = Read(render(text))
     assert ("mfrac", {}) in page.tags and not set("$\\&") & set(page.text)
+    assert "--" not in page.text
+
+
+def test_what_a_formula_sets_apart_stays_apart():
+    tags = [tag for tag, _ in Read(render(r"$$a = 1 \\ 2 = b$$")).tags]
+    assert tags.count("mtr") == 2
+    assert ("mspace", {"width": "1em"}) in Read(render(r"$a = 1 \quad 2 = b$")).tags
 
 
 @settings(derandomize=True, deadline=None, max_examples=100)

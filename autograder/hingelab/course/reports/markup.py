@@ -5,35 +5,32 @@ whose answers are plain sentences is graded sooner without them.
 """
 
 import re
-from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
-from html import escape, unescape
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
+
+from hingelab.course.reports import formulas
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
     from nh3 import Cleaner
 
-# The rest of a longer text is shown as typed: the search for a closing $$ takes quadratic time.
+# The rest of a longer text is shown as typed, which takes no time.
 MOST_LINES, LONGEST_RENDERED = 1_000, 50_000
-LONGEST_FORMULA = 2_000
 # One line that starts with a word and holds nothing that Markdown reads.
 _PLAIN = re.compile(r"[^\W\d_](?:[^\W_]|[ .,;:?!'\"()%/=+-])*")
 _BARE_TAG = re.compile(r"(?i)</?(?:br|b|i|u|em|strong|sub|sup) ?/?>")
 _PICTURE_TAG = re.compile(r"""(?i)<img\b[^>]*?\bsrc=["']?(picture:\w+)""")
-# Macros can grow without bound, and the rest would hide what the student wrote.
-_SHOWN_AS_TYPED = re.compile(
-    r"\\(?:[gex]?def|let|(?:re)?new[a-z]+|DeclareMathOperator|[hv]?phantom|href)\b|(?<!\\)%"
-)
-_TEXT_TAGS = """p br hr b i u em strong s sub sup code pre blockquote ul ol li h4 h5 h6 a img div
+_TEXT_TAGS = """p br hr b i u em strong s sub sup code pre blockquote ul ol li h4 h5 h6 a img bdi
     table thead tbody tr th td"""
 _MATH_TAGS = """math mrow mi mn mo mtext mspace msub msup msubsup mfrac msqrt mroot mover munder
     munderover mtable mtr mtd mstyle mpadded menclose"""
 _MATH_ATTRIBUTES = """display displaystyle mathvariant stretchy fence form accent movablelimits
-    linethickness columnalign alttext"""
+    linethickness columnalign alttext notation"""
 
 
 def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
@@ -42,7 +39,7 @@ def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
         return Markup('<p dir="auto">{}</p>').format(text)
     pictures = pictures or {}
     start = "".join(text[:LONGEST_RENDERED].splitlines(keepends=True)[:MOST_LINES])
-    html = _cleaner().clean(_parser().render(start, {"pictures": pictures}))
+    html = _cleaned(start, _parser().render, pictures)
     if rest := text[len(start) :]:
         html += f'<pre class="typed" dir="auto">{escape(rest)}</pre>'
     # After cleaning, which would otherwise read every byte of every photograph.
@@ -59,24 +56,23 @@ def render_line(text: str) -> Markup:
     """Without a paragraph around it."""
     if _PLAIN.fullmatch(text):
         return Markup.escape(text)
-    return Markup(_cleaner().clean(_parser().renderInline(text, {"pictures": {}})))
+    return Markup(_cleaned(text, _parser().renderInline, {}))
+
+
+def _cleaned(text: str, to_html: Callable[..., str], pictures: Mapping[str, str]) -> str:
+    markdown, found = formulas.take_out(text)
+    return _cleaner().clean(formulas.put_back(to_html(markdown, {"pictures": pictures}), found))
 
 
 @cache
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
-    from mdit_py_plugins.amsmath import amsmath_plugin
-    from mdit_py_plugins.dollarmath import dollarmath_plugin
 
     # A link's definition and a block of HTML would each swallow the student's words.
     parser = MarkdownIt("commonmark", {"breaks": True}).disable(["reference", "html_block"])
     parser.enable(["table", "strikethrough"])
-    parser.use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)
-    parser.inline.ruler.before("escape", "bracket_math", _bracket_math)
     parser.inline.ruler.before("emphasis", "times", _times)
     parser.core.ruler.push("lower_headings", _lower_headings)
-    for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
-        parser.add_render_rule(kind, _math)
     parser.add_render_rule("html_inline", _tag)
     parser.add_render_rule("image", _image)
     return parser
@@ -87,7 +83,7 @@ def _cleaner() -> "Cleaner":
     import nh3
 
     attributes = {tag: set(_MATH_ATTRIBUTES.split()) for tag in _MATH_TAGS.split()}
-    attributes |= {"a": {"href"}, "img": {"src", "alt"}, "ol": {"start"}}
+    attributes |= {"a": {"href"}, "img": {"src", "alt"}, "ol": {"start"}, "mspace": {"width"}}
     directed = ("p", "ul", "ol", "blockquote", "table", "h4", "h5", "h6")
     return nh3.Cleaner(
         tags={*_TEXT_TAGS.split(), *_MATH_TAGS.split()},
@@ -95,25 +91,8 @@ def _cleaner() -> "Cleaner":
         url_schemes={"http", "https", "picture"},
         url_relative="deny",
         set_tag_attribute_values={tag: {"dir": "auto"} for tag in directed}
-        | {"a": {"target": "_blank"}},
+        | {"a": {"target": "_blank"}, "code": {"dir": "ltr"}},
     )
-
-
-_BRACKETED = re.compile(
-    rf"(?s)\\\((.{{1,{LONGEST_FORMULA}}}?)\\\)|\\\[(.{{1,{LONGEST_FORMULA}}}?)\\\]"
-)
-
-
-def _bracket_math(state: Any, silent: bool) -> bool:
-    r"""LaTeX's own \( \) and \[ \], which may stand anywhere in a paragraph."""
-    match = _BRACKETED.match(state.src, state.pos, state.posMax)
-    if not match:
-        return False
-    if not silent:
-        token = state.push("math_inline" if match[1] else "math_inline_double", "math", 0)
-        token.content = match[1] or match[2]
-    state.pos = match.end()
-    return True
 
 
 _TIMES = re.compile(r"(?a)(?<=[\w)\]])\*\*?(?=[\w(])")
@@ -137,32 +116,6 @@ def _lower_headings(state: Any) -> None:
             token.tag = f"h{min(6, int(token.tag[1]) + 3)}"
 
 
-def _math(_renderer: Any, tokens: Sequence["Token"], index: int, *_: Any) -> str:
-    return _formula(tokens[index].content, tokens[index].type != "math_inline")
-
-
-@lru_cache(maxsize=10_000)
-def _formula(latex: str, displayed: bool) -> str:
-    from xml.etree.ElementTree import tostring
-
-    from latex2mathml.converter import convert_to_element
-
-    as_typed = f"<code>${escape(latex)}$</code>"
-    if len(latex) > LONGEST_FORMULA or _SHOWN_AS_TYPED.search(latex):
-        return as_typed
-    try:
-        # The converter lays out `align*`, but does not know its twin.
-        known = latex.replace("{aligned}", "{align*}")
-        math = convert_to_element(known, display="block" if displayed else "inline")
-        # Its own serialiser unescapes everything, which would turn \text{a<b} into a tag.
-        for element in math.iter():
-            element.text = element.text and unescape(element.text)
-        math.set("alttext", latex)
-        return tostring(math, encoding="unicode", short_empty_elements=False)
-    except Exception:  # it has no common base for what a malformed formula raises
-        return as_typed
-
-
 def _tag(_renderer: Any, tokens: Sequence["Token"], index: int, _options: Any, env: Any) -> str:
     """Most of what looks like HTML in an answer is `a<b and c>d`, and must stay readable."""
     tag = tokens[index].content
@@ -175,4 +128,4 @@ def _image(_renderer: Any, tokens: Sequence["Token"], index: int, _options: Any,
     link, words = str(tokens[index].attrs["src"]), tokens[index].content
     if link in env["pictures"]:
         return f'<img src="{escape(link)}" alt="{escape(words or "A picture in the answer")}">'
-    return escape(f"[A picture that was not handed in: {words} {link[:200]}]")
+    return escape(f"[A picture that was not handed in: {words} {link if len(link) < 200 else ''}]")
