@@ -50,15 +50,15 @@ class Marker:
 
     def visit(self, path):
         self.page.goto(self.site + path)
-        self._settle()
+        self.settle()
 
-    def _settle(self):
+    def settle(self):
         self.page.wait_for_selector("body[aria-busy=false], body[data-ready]")
 
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
-            self._settle()
+            self.settle()
 
     def type(self, text):
         self.page.keyboard.type(text)
@@ -125,8 +125,10 @@ class Client:
 
     def edit_rubric(self, card, changes, status=200):
         """`changes` are by key; a key past the end adds an item."""
-        items = [item | {"points": str(item["points"])} for item in card["rubric"]["items"]]
-        items.append({"id": None, "text": "", "points": "", "removed": False})
-        items = [item | changes.get(key, {}) for key, item in enumerate(items, 1)]
-        version = card["rubric"]["version"]
-        return self.call("rubric", status, cell=card["cell"], rubric=version, items=items)
+        rows = [
+            {"seen": item, "text": item["text"], "points": str(item["points"]), "removed": False}
+            for item in card["rubric"]["items"]
+        ]
+        rows.append({"seen": None, "text": "", "points": "", "removed": False})
+        rows = [row | changes.get(key, {}) for key, row in enumerate(rows, 1)]
+        return self.call("rubric", status, cell=card["cell"], items=rows)

@@ -75,6 +75,8 @@ def test_marking_by_keyboard(marked, address, sit_down):
     assert kink(marked) == expected | {"s1": "1.5", "s2": "0.5", "s6": "1.5"}
     assert marked.student("s1").marks["written_kink"].comment == "Think of the 2 probes."
 
+    marker.page.reload()
+    marker.settle()
     marker.press("z", "z", "z")
     assert "Rounding" in marker.answer and kink(marked) == expected
     marker.press("n")

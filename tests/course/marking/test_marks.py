@@ -1,6 +1,5 @@
 """Marks, rubrics and the log, through the calls that the desk's pages make."""
 
-import json
 from contextlib import contextmanager
 from copy import deepcopy
 
@@ -43,7 +42,10 @@ def test_marks_follow_every_change_of_the_rubric_and_its_undoing(marked, address
     reweighed = desk.edit_rubric(stale, changes)["action"]
     assert kink(marked, *everybody) == [0.75, 1.75, 2, 1, None]
     assert "rubric has changed" in desk.save(stale, 409, items=[])["error"]
-    desk.edit_rubric(stale, {2: {"points": "2"}}, 409)
+    desk.edit_rubric(stale, {1: {"points": "2"}}, 409)
+    assert not desk.edit_rubric(stale, {3: changes[3]})["action"]  # sent twice, added once
+    desk.call("undo", action=desk.edit_rubric(stale, {2: {"text": "Another item."}})["action"])
+    assert kink(marked, *everybody) == [0.75, 1.75, 2, 1, None]
     desk.edit_rubric(desk.card("s5", KINK), {2: {"points": "3"}}, 400)
     desk.tick("s5", KINK, 1, 3)
     removed = desk.edit_rubric(desk.card("s5", KINK), {2: {"removed": True}})["action"]
@@ -83,7 +85,7 @@ def test_what_formgrader_erases_or_overwrites_is_asked_about_before_the_export(m
     refusal = marked.run("hingelab", "export", "02_svm", status=1).stderr
     assert "s1, written_kink: Formgrader erased the score of 1." in refusal
     assert "replaced the score of 2 with 0.5" in refusal and "s3" not in refusal
-    assert "Formgrader gave 1.5 points" in desk.card("s3", KINK)["answer"]
+    assert "1.5 points, last changed by Formgrader" in desk.card("s3", KINK)["answer"]
 
     def to_review():
         return desk.call("open", queue="review", move="unmarked")["progress"]["total"]
@@ -98,32 +100,32 @@ def test_what_formgrader_erases_or_overwrites_is_asked_about_before_the_export(m
     desk.call("undo", action=accepted)
     assert to_review() == 1
 
+    desk.save(desk.card("s7", CODE), comment="Half.")
+    marked.mark("s7", CODE, comment="Half. See the notes.")  # adding loses nothing
+    assert to_review() == 1
+    marked.mark("s7", CODE, comment="Other words.")
+    refusal = marked.run("hingelab", "export", "02_svm", status=1).stderr
+    assert f"s7, {CODE}: Formgrader replaced the comment “Half. See the notes.”" in refusal
+    desk.save(desk.card("s7", CODE), restore=True)
+    assert marked.student("s7").marks[CODE].comment == "Half. See the notes."
+
 
 def test_marks_follow_the_source_and_its_points_while_the_desk_is_open(marked):
-    def edit_source(change):
-        path = marked.root / "source/02_svm/02_svm.ipynb"
-        notebook = json.loads(path.read_bytes())
-        change(cell(notebook, KINK))
-        path.write_bytes(dumps(notebook))
-        marked.run("hingelab", "build", "02_svm")
-
-    def reweigh(answer):
-        text = "".join(answer["source"]).replace("- [1] ", "- [1.5] Now: ", 1)
-        answer["source"] = text.replace("- [1] ", "- [0.5] ")
-
     with serving(marked.root) as address:
         desk = Client(address)
         desk.tick("s1", KINK, 1)
         desk.save(desk.card("s2", KINK), score="2")
         desk.edit_rubric(desk.card("s1", KINK), {2: {"text": "Reworded at the desk."}})
         stale = desk.card("s3", KINK)
-        edit_source(lambda answer: answer["metadata"]["nbgrader"].update(points=1))
+        with marked.editing_source() as notebook:
+            cell(notebook, KINK)["metadata"]["nbgrader"]["points"] = 1
         marked.grade()
         assert kink(marked, "s1", "s2") == [0.5, None]
         desk.save(stale, 409, score="1")
         assert "from 0 to 1" in desk.save(desk.card("s2", KINK), 400, score="2")["error"]
 
-    edit_source(reweigh)
+    marked.edit("source/02_svm/02_svm.ipynb", "- [1] Explains", "- [1.5] Now: ")
+    marked.edit("source/02_svm/02_svm.ipynb", "- [1] Gives", "- [0.5] Gives")
     with serving(marked.root) as address:
         first, second = Client(address).card("s1", KINK)["rubric"]["items"]
     assert first["text"].startswith("Now: ") and first["points"] == 0.75
@@ -132,23 +134,22 @@ def test_marks_follow_the_source_and_its_points_while_the_desk_is_open(marked):
 
 
 def test_a_task_is_marked_and_a_question_worth_nothing_is_not_waited_for(marked):
-    path = marked.root / "source/02_svm/02_svm.ipynb"
-    notebook = json.loads(path.read_bytes())
     scheme = "=== BEGIN MARK SCHEME ===\nA secret.\n\nRubric:\n- [2] Is clear.\n- [3] Is right.\n"
-    task = deepcopy(cell(notebook, KINK)) | {"id": "poster"}
-    task["source"] = f"Present a poster.\n\n{scheme}=== END MARK SCHEME ==="
     flags = {"grade": False, "solution": False, "task": True, "locked": True}
-    task["metadata"]["nbgrader"] |= flags | {"grade_id": "poster", "points": 5}
-    notebook["cells"].append(task)
-    cell(notebook, KINK)["metadata"]["nbgrader"]["points"] = 0
-    path.write_bytes(dumps(notebook))
-    marked.run("hingelab", "build", "02_svm")
+    with marked.editing_source() as notebook:
+        task = deepcopy(cell(notebook, KINK)) | {"id": "poster"}
+        task["source"] = f"Present a poster.\n\n{scheme}=== END MARK SCHEME ==="
+        task["metadata"]["nbgrader"] |= flags | {"grade_id": "poster", "points": 5}
+        notebook["cells"].append(task)
+        cell(notebook, KINK)["metadata"]["nbgrader"]["points"] = 0
     assert "hingelab grade" in marked.run("hingelab", "mark", "02_svm", status=1).stderr
     marked.grade()
 
     with serving(marked.root) as address:
         desk = Client(address)
+        assert "def svm_loss_naive" in desk.card("s1", "poster")["answer"]
         desk.tick("s1", "poster", 2, comment="Too small to read.")
+        desk.save(desk.card("s1", "written_wrong_labels"), score="0")
         desk.save(desk.card("s2", KINK), comment="Not quite.", queue=KINK)
         assert b"Worth 0 points" in desk.request("/")[2]
     marked.grade()
@@ -162,7 +163,11 @@ def test_a_comment_on_mended_code_is_in_the_review_queue_and_off_the_page(marked
     desk = Client(address)
     desk.save(desk.card("s7", CODE), comment="Wrong: half the penalty.")
     blanks = dict.fromkeys([KINK, "written_wrong_labels"], "YOUR ANSWER HERE")
+    ids = "SELECT grade.id, name FROM grade JOIN base_cell ON base_cell.id = cell_id"
+    in_a_formgrader_tab = set(marked.sql(ids))
     marked.grade({"s7": dumps(solved(cells=blanks))})
+    # Such a tab saves by id, so it can no longer mark the code that it does not show.
+    assert [name for _, name in in_a_formgrader_tab - set(marked.sql(ids))] == [CODE]
     assert "half the penalty" not in marked.page("s7")
     card = desk.call("open", queue="review", move="unmarked")["card"]
     assert (card["cell"], card["mark"]["comment"]) == (CODE, "Wrong: half the penalty.")

@@ -27,7 +27,9 @@ def test_anything_else_is_refused(typed):
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)
-@given(st.lists(st.sampled_from(["", "?", "a b", "a c", "折点 a"]) | st.text(max_size=20)))
+@given(
+    st.lists(st.sampled_from(["", "?", "a b", "a c", "折点 a"]) | st.text("ab 1,é折", max_size=20))
+)
 def test_the_order_holds_every_answer_once_and_equal_ones_together(texts):
     order = by_similarity(texts)
     assert sorted(order) == list(range(len(texts)))

@@ -141,6 +141,10 @@ def test_marks_comments_and_extra_credit_outlast_a_regrade(formgrader):
 
     resaved = answering("The probes straddle the kink.") + b"\n"
     course.grade({"marked": resaved, "changing": answering("A second thought.")})
+    with page.expect_response(lambda response: response.request.method == "PUT") as stale:
+        page.fill("#written_kink", "1")  # in the tab that still shows the first thought
+        page.locator("#written_kink").blur()
+    assert stale.value.status == 404
     rows = course.export()
     marked = [rows["marked"][key] for key in ("written_kink", "svm_loss_naive", "total")]
     assert marked == ["1.5", "4.25", "21.75"]
@@ -154,6 +158,11 @@ def test_marks_comments_and_extra_credit_outlast_a_regrade(formgrader):
         page.locator(".mark-graded:visible").click()
     course.run("hingelab", "feedback", "02_svm")
     assert "22 / 24" in course.page("changing")
+
+    formgrader.open("marked")
+    course.mark("marked", "written_wrong_labels", score=0.5)
+    formgrader.open("marked")
+    expect(page.locator("#written_wrong_labels")).to_have_value("0.5")
 
 
 def test_the_generate_and_autograde_buttons(formgrader):

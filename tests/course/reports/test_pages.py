@@ -84,7 +84,7 @@ def test_the_numbers_add_up_to_the_exported_total(graded):
 
 
 def test_a_written_answer_comes_with_its_question_items_and_comment(graded):
-    question = between(feedback(graded, 1), "Question 1 1 of 2 points", "Question 2")
+    question = between(feedback(graded, 1), "Question 1 earned 1 of 2 points", "Question 2")
     assert "Explain where 0.6 comes from" in question and "My own words" in question
     assert "+1 Explains 0.6" in question and "Comment from staff Name a test." in question
     assert "Gives a test that tells" not in question  # the item that was missed

@@ -21,7 +21,7 @@ from hingelab.course.grading.workers import grading
 from hingelab.course.layout import Course
 from hingelab.course.nbgrader.gradebook import Gradebook, open_gradebook
 from hingelab.course.nbgrader.settings import read_settings, student_ids
-from hingelab.course.reports.publish import publish
+from hingelab.course.reports.publish import prepare_pages, publish
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
 from hingelab.sandbox.escape_trial import prove_confinement, refusal
@@ -93,7 +93,9 @@ def _proven_grader(
 ) -> Iterator[Grader]:
     guard: Guard = "landlock" if confined else "none"
     with launcher(guard, assignment.setup, assignment.code) as started:
-        keys = grading_keys(course, assignment)  # while the sandbox loads its libraries
+        # Both while the sandbox loads its libraries.
+        keys = grading_keys(course, assignment)
+        prepare_pages(assignment)
         if confined:
             secrets = [course.root, course.source(assignment.id), course.seed, Path.home()]
             prove_confinement(

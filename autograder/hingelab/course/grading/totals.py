@@ -60,7 +60,7 @@ def read_standings(course: Course, assignment: Assignment) -> list[Standing]:
     if any(student.record.result.message == NEW_CHECKS for student in students):
         raise _outdated(assignment)
     with open_gradebook(course, assignment) as gradebook:
-        lost = overwritten(gradebook.database, assignment.id)
+        lost = overwritten(gradebook.database, assignment)
     if lost:
         remedy = f"Run `hingelab mark {quote(assignment.id)}`, and settle them under Review."
         raise UserError("\n".join(["Marks were lost outside the desk.", *map(str, lost), remedy]))

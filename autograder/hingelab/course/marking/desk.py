@@ -76,6 +76,11 @@ class Desk:
         """Stands for the student in addresses and on pages, while names are hidden."""
         return stamp(self.assignment.id, student)
 
+    @property
+    def key(self) -> str:
+        """Tells this desk from another that a browser met at the same address."""
+        return stamp(str(self.course.root), self.assignment.id)
+
     def label(self, student: str, names: bool) -> str:
         if not names:
             return f"Student #{self.handle(student)[:5]}"

@@ -4,7 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from hingelab.course.marking.desk import Conflict, Desk, stamp
+from hingelab.course.marking.desk import Conflict, Desk
+from hingelab.course.marking.rubric import Item, Rubric
 from hingelab.course.marking.saving import read_number, rubric_of
 from hingelab.course.nbgrader import marks
 from hingelab.errors import UserError
@@ -52,33 +53,13 @@ def followed(count: int) -> str:
 
 
 def edit_rubric(
-    desk: Desk, who: str, cell: str, seen: str, typed: Sequence[Mapping[str, Any]]
+    desk: Desk, who: str, cell: str, typed: Sequence[Mapping[str, Any]]
 ) -> tuple[int | None, str]:
-    """`typed` has each item's id, text, points and whether it is removed, as in the dialog."""
+    """`typed` has each row of the dialog, with the item that it first showed as `seen`."""
     rubric = rubric_of(desk, cell)
-    if seen != stamp(rubric):
-        raise Conflict("Somebody else has changed the rubric meanwhile.")
     if not rubric.maximum:
         raise UserError("This question is worth 0 points, so an item can have no weight.")
-    present = {item.id: item for item in rubric.items}
-    changes: list[tuple[int | None, Stored]] = []
-    for each in typed:
-        item, text = present.get(each["id"]), " ".join(each["text"].split())
-        if each["removed"] and item:
-            changes.append((item.id, stored_item(desk, item.id)._replace(removed=True)))
-        elif item or text or each["points"].strip():
-            points = read_number(
-                each["points"], "An item's points", -rubric.maximum, rubric.maximum
-            )
-            if points is None or not text:
-                raise UserError("An item needs both its words and its points.")
-            if len(text) > LONGEST_ITEM:
-                raise UserError(f"An item is past the limit of {LONGEST_ITEM:,} characters.")
-            # The dialog shows four decimals, which must not count as a change of a third.
-            same = item and round(item.points, 4) == points
-            share = stored_item(desk, each["id"]).share if same else points / rubric.maximum
-            if not (item and same and item.text == text):
-                changes.append((each["id"] if item else None, Stored(text, share)))
+    changes = [change for row in typed if (change := _change(desk, rubric, row))]
     if not changes:
         return None, "The rubric is as it was."
     with marks.action(desk.db, who, "Changed the rubric") as action:
@@ -86,6 +67,31 @@ def edit_rubric(
             change_item(desk, cell, number, new)
         count = follow(desk, cell)
     return action, f"Changed the rubric, and {followed(count)}."
+
+
+def _change(desk: Desk, rubric: Rubric, row: Mapping[str, Any]) -> tuple[int | None, Stored] | None:
+    """Colleagues conflict only where they change the same item."""
+    seen = row["seen"] and Item(row["seen"]["id"], row["seen"]["text"], row["seen"]["points"])
+    text, typed = " ".join(row["text"].split()), row["points"]
+    points = read_number(typed, "An item's points", -rubric.maximum, rubric.maximum)
+    # The dialog shows four decimals, which must not count as a change of a third.
+    same_weight = seen and points is not None and abs(points - seen.points) < 1e-4
+    if same_weight and text == seen.text and not row["removed"]:
+        return None
+    if seen and seen not in rubric.items:
+        raise Conflict(f"Somebody else has changed “{seen.text}” meanwhile.")
+    if row["removed"]:
+        return seen.id, stored_item(desk, seen.id)._replace(removed=True)
+    if not seen and not text and points is None:
+        return None
+    if points is None or not text:
+        raise UserError("An item needs both its words and its points.")
+    if len(text) > LONGEST_ITEM:
+        raise UserError(f"An item is past the limit of {LONGEST_ITEM:,} characters.")
+    if not seen and any((item.text, item.points) == (text, points) for item in rubric.items):
+        return None  # it arrived before, and the reply did not
+    share = stored_item(desk, seen.id).share if same_weight else points / rubric.maximum
+    return (seen.id if seen else None), Stored(text, share)
 
 
 def adopt_source(desk: Desk) -> list[str]:

@@ -190,8 +190,8 @@ class Calls(Guarded):
         }
 
     def _rubric(self) -> dict[str, Any]:
-        cell, seen, items = (self.asked[name] for name in ("cell", "rubric", "items"))
-        action, message = editing.edit_rubric(self.desk, self.who, cell, seen, items)
+        cell, items = self.asked["cell"], self.asked["items"]
+        action, message = editing.edit_rubric(self.desk, self.who, cell, items)
         return {"action": action, "message": message}
 
     def _undo(self) -> dict[str, Any]:
@@ -200,10 +200,11 @@ class Calls(Guarded):
         return {"message": message, "at": at}
 
     def _hold(self) -> dict[str, Any]:
-        queues.hold(self.desk, self.tab, self.who, self._row_if_there())
+        row = self._row_if_there()
+        queues.hold(self.desk, self.tab, self.who, row)
         queue = queues.read_queue(self.desk, self.asked["queue"])
         held = queues.others_at_work(self.desk, self.tab)
-        return views.progress(self.desk, queue, held, self.who)
+        return views.progress(self.desk, queue, row, held, self.who)
 
     def _leave(self) -> dict[str, Any]:
         queues.hold(self.desk, self.tab, self.who, None)

@@ -42,7 +42,7 @@ def read_queue(desk: Desk, name: str) -> Queue:
 
 
 def _for_review(desk: Desk) -> list[Row]:
-    lost = {(each.student, each.cell) for each in marks.overwritten(desk.db, desk.assignment.id)}
+    lost = {(each.student, each.cell) for each in marks.overwritten(desk.db, desk.assignment)}
     rows = {
         (row.student, cell): row
         for cell in desk.maxima

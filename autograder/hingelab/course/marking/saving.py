@@ -61,6 +61,8 @@ def save(desk: Desk, who: str, row: Row, draft: Draft, needs_score: bool) -> tup
     disputed = bool(marks.disputes(desk.db, desk.assignment.id, row))
     # Also when a save arrived but its reply did not, and the marker tries again.
     if mark == row.mark and not disputed:
+        if draft.version == desk.version(row):
+            return None, "Nothing was changed."
         return marks.last_action(desk.db, desk.assignment.id, row, who), "Saved."
     if draft.version != desk.version(row):
         other = marks.last_marker(desk.db, desk.assignment.id, row) or "Somebody"
@@ -91,11 +93,14 @@ def change_mark(desk: Desk, row: Row, mark: Mark, disputes: list[int]) -> None:
 
 
 def describe(mark: Mark) -> str:
-    score = "no score by staff"
+    parts = []
     if mark.score is not None:
-        score = f"{mark.score:g} point{'' if mark.score == 1 else 's'}"
-    extra = f" and {mark.extra:g} extra" if mark.extra else ""
-    return score + extra + (" with a comment" if mark.comment else "")
+        parts.append(f"{mark.score:g} point{'' if mark.score == 1 else 's'}")
+    if mark.extra:
+        parts.append(f"{mark.extra:g} extra")
+    if mark.comment:
+        parts.append("a comment")
+    return " and ".join(parts) or "no mark"
 
 
 def _checked(desk: Desk, row: Row, draft: Draft) -> Mark:
@@ -121,9 +126,9 @@ def _checked(desk: Desk, row: Row, draft: Draft) -> Mark:
 
 def _restored(desk: Desk, row: Row) -> Mark:
     mark = row.mark
-    for lost in marks.overwritten(desk.db, desk.assignment.id, row):
-        if lost.field == "extra":
-            mark = mark._replace(extra=lost.old)
+    for lost in marks.overwritten(desk.db, desk.assignment, row):
+        if lost.field != "score":
+            mark = mark._replace(**{lost.field: lost.old})
         elif lost.items is not None:
             score = rubric_of(desk, row.cell).score(lost.items)
             mark = mark._replace(score=score, items=lost.items)

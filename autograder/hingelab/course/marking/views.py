@@ -62,13 +62,13 @@ class State:
 
 
 def read_state(desk: Desk, row: Row) -> State:
-    reason, status = "", "Not marked" if row.state.automatic is None else ""
+    reason, status = "", "Not marked" if row.state.pending else ""
     if row.mark.score is not None or row.mark.extra or row.mark.comment:
         marker = marks.last_marker(desk.db, desk.assignment.id, row)
-        status = f"{marker or 'Staff'} gave {describe(row.mark)}"
+        status = describe(row.mark) + (f", last changed by {marker}" if marker else "")
     if row.state.reason in records.REVIEW:
         reason = f"{records.REASONS[row.state.reason]} Saving confirms what stands here."
-    lost = marks.overwritten(desk.db, desk.assignment.id, row)
+    lost = marks.overwritten(desk.db, desk.assignment, row)
     return State(row, status, reason, lost, rubric_of(desk, row.cell))
 
 
@@ -77,13 +77,16 @@ def verdicts_of(desk: Desk, student: str) -> list[Verdict]:
     return located.get(student) or list(desk.records[student].result.exercises)
 
 
-def progress(desk: Desk, queue: Queue, held: dict[str, str], who: str) -> dict[str, Any]:
+def progress(
+    desk: Desk, queue: Queue, at: Row | None, held: dict[str, str], who: str
+) -> dict[str, Any]:
     others = {held[key] for key in map(desk.identity, queue.rows) if key in held} if held else set()
     total = len(queue.rows)
     done = total - sum(queue.waiting)
     words = f"{total} to review" if queue.name == REVIEW else f"{done} of {total} marked"
     if queue.is_for_reading:
-        words = f"{total} to read"
+        done = min((queue.position(at) or 0) + 1, total)
+        words = f"{done} of {total}"
     return {"done": done, "total": total, "words": ", with ".join([words, *sorted(others - {who})])}
 
 
@@ -93,7 +96,8 @@ def card(desk: Desk, row: Row, class_rows: list[Row], holder: str, names: bool) 
     draw: Any = PAGES.get_template("card.html").module
     work, verdict, rubric, twins = None, None, None, []
     if model := desk.models.get(row.cell):
-        work, rubric = read_work(desk, row.student), _rubric(state, class_rows)
+        work = read_work(desk, row.student)
+        rubric = _rubric(state, class_rows) if desk.maxima[row.cell] else None
         question = draw.question(desk.title(row.cell), question_html(model.question), model.text)
         # Not while submitted/ holds newer work than was graded, which the twins would not share.
         if records.shortened(work.answers[row.cell].text) == record.written[row.cell]:
@@ -102,6 +106,7 @@ def card(desk: Desk, row: Row, class_rows: list[Row], holder: str, names: bool) 
         verdict = next(each for each in verdicts_of(desk, row.student) if each.name == row.cell)
         question = draw.checks(verdict)
     label, handle = desk.label(row.student, names), desk.handle(row.student)
+    is_task = desk.assignment.is_task(row.cell)
     comments = Counter(each.mark.comment for each in class_rows if each.mark.comment)
     return {
         "student": handle,
@@ -109,7 +114,7 @@ def card(desk: Desk, row: Row, class_rows: list[Row], holder: str, names: bool) 
         "version": desk.version(row),
         "given": desk.given_for(row),
         "question": question,
-        "answer": draw.answer(label, handle, row.cell, state, holder, record, work, verdict),
+        "answer": draw.answer(label, handle, state, holder, record, work, verdict, is_task),
         "maximum": desk.maxima[row.cell],
         "automatic": row.state.automatic,
         "mark": row.mark._asdict(),
@@ -155,7 +160,7 @@ def view(
     elif move == "unmarked" or not at:
         row = queues.next_waiting(desk, queue, at, held)
     queues.hold(desk, tab, who, row)
-    shown = {"progress": progress(desk, queue, held, who), "card": None, "done": ""}
+    shown = {"progress": progress(desk, queue, row, held, who), "card": None, "done": ""}
     if row:
         class_rows = queue.rows if name == row.cell else desk.rows(row.cell)
         return shown | {

@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from hingelab.course.nbgrader.formgrader import keep_formgrader_fresh
+
 _STAND_INS = "hingelab.course.nbgrader.stand_ins"
 _REFUSE = {"exporter_class": f"{_STAND_INS}.RefusingExporter"}
 GUARDS = {
@@ -30,3 +32,4 @@ def use_hingelab(config: Any, config_file: str) -> None:
         from hingelab.course.nbgrader.converters import replace_converters
 
         replace_converters()
+        keep_formgrader_fresh()

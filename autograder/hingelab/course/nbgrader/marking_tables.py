@@ -36,6 +36,18 @@ _OWNER = """FROM submitted_notebook AS notebook
 _ITS_TICKS = f"""FROM hingelab_ticks WHERE (assignment, cell, student) =
     (SELECT assignment.name, cell.name, student_id {_OWNER})"""
 
+# Adding to a comment loses nothing, and in formgrader staff may reword their own.
+_DROPS_THE_DESKS_WORDS = """EXISTS (SELECT 1 FROM hingelab_log AS log
+    WHERE (log.assignment, log.student, log.cell) = (assignment.name, student_id, cell.name)
+    AND field = 'comment' AND who NOT NULL AND instr(OLD.manual_comment, log.new)
+    AND NOT instr(coalesce(NEW.manual_comment, ''), log.new))"""
+_NEW_ID = """id = lower(hex(randomblob(16))) WHERE (cell_id, notebook_id) IN (
+    SELECT cell.id, notebook.id FROM assignment
+    JOIN submitted_assignment AS submission ON submission.assignment_id = assignment.id
+    JOIN submitted_notebook AS notebook ON notebook.assignment_id = submission.id
+    JOIN base_cell AS cell ON cell.notebook_id = notebook.notebook_id
+    WHERE (assignment.name, student_id, cell.name) = (NEW.assignment, NEW.student, NEW.cell))"""
+
 
 def _trigger(table: str, column: str, field: str, disputed: str) -> str:
     # Ticks no longer explain a score that was changed, so they move to the log.
@@ -60,7 +72,14 @@ TRIGGERS = [
         "extra",
         "coalesce(OLD.extra_credit, 0) <> 0 AND NOT OLD.needs_manual_grade",
     ),
-    _trigger("comment", "manual_comment", "comment", "0"),
+    _trigger("comment", "manual_comment", "comment", _DROPS_THE_DESKS_WORDS),
+    # Formgrader saves by a row's id. With new ids, a tab left open over a regrade cannot mark
+    # an answer that it does not show.
+    f"""CREATE TRIGGER IF NOT EXISTS hingelab_regrade BEFORE INSERT ON hingelab_basis
+        WHEN EXISTS (SELECT 1 FROM hingelab_basis
+            WHERE (assignment, student, cell) = (NEW.assignment, NEW.student, NEW.cell)
+            AND (work <> NEW.work AND content <> NEW.content OR points <> NEW.points)) BEGIN
+        UPDATE grade SET {_NEW_ID}; UPDATE comment SET {_NEW_ID}; END""",
     f"""CREATE TRIGGER IF NOT EXISTS hingelab_removal BEFORE DELETE ON grade BEGIN
         DELETE {_ITS_TICKS}; END""",
 ]

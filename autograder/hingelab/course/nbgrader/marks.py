@@ -6,13 +6,15 @@ Nothing here commits: the caller decides what belongs in one transaction.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from textwrap import shorten
+from typing import Any, NamedTuple
 
 from hingelab.course.grading import records
 from hingelab.course.grading.records import Record
 from hingelab.course.grading.review import GradeRow, mark_of
 from hingelab.course.marking.rubric import read_rubric
 from hingelab.course.nbgrader.database import Database
+from hingelab.notebooks.assignment import Assignment
 
 FIELDS = {"score": "score", "extra": "extra credit", "comment": "comment"}
 
@@ -198,40 +200,45 @@ def rescale(db: Database, assignment: str, cell: str, maximum: float) -> set[str
 
 @dataclass(frozen=True)
 class Overwritten:
-    """A score or extra credit that was lost outside the desk, and that nobody has looked at."""
+    """A part of a mark that was lost outside the desk, and that nobody has looked at."""
 
     student: str
     cell: str
     field: str
-    old: float
-    new: float | None
+    """One of FIELDS."""
+    old: Any
+    new: Any
     items: list[int] | None
 
     @property
     def change(self) -> str:
-        verb = "erased" if self.new is None else "replaced"
-        ending = "" if self.new is None else f" with {self.new:g}"
-        return f"Formgrader {verb} the {FIELDS[self.field]} of {self.old:g}{ending}"
+        old = f"“{shorten(self.old, 200)}”" if self.field == "comment" else f"of {self.old:g}"
+        if self.new in (None, ""):
+            return f"Formgrader erased the {FIELDS[self.field]} {old}"
+        new = "another" if self.field == "comment" else f"{self.new:g}"
+        return f"Formgrader replaced the {FIELDS[self.field]} {old} with {new}"
 
     def __str__(self) -> str:
         return f"{self.student}, {self.cell}: {self.change}."
 
 
-def overwritten(db: Database, assignment: str, only: Row | None = None) -> list[Overwritten]:
+def overwritten(db: Database, assignment: Assignment, only: Row | None = None) -> list[Overwritten]:
     """The first value that each mark lost, unless it has been put back."""
-    first: dict[tuple[str, str, str], tuple[float, str | None]] = {}
+    exercises = {assignment.code_cell(name): name for name in assignment.points}
+    first: dict[tuple[str, str, str], tuple[Any, str | None]] = {}
     for student, cell, field, old, items in db.execute(
         """SELECT student, cell, field, old, items FROM hingelab_log
         WHERE assignment = ? AND disputed ORDER BY id""",
-        (assignment,),
+        (assignment.id,),
     ):
-        if not only or (student, cell) == (only.student, only.cell):
+        if not only or (student == only.student and cell in (only.cell, only.comment_cell)):
             first.setdefault((student, cell, field), (old, items))
     lost = []
-    for (student, cell, field), (old, items) in first.items():
-        if not graded_record(db, assignment, student):
+    for (student, changed, field), (old, items) in first.items():
+        if not graded_record(db, assignment.id, student):
             continue  # no grade of theirs is exported
-        for row in read_rows(db, assignment, cell, student):
+        cell = exercises.get(changed, changed)
+        for row in read_rows(db, assignment.id, cell, student, changed):
             new = getattr(row.mark, field)
             if new != old:
                 lost.append(Overwritten(student, cell, field, old, new, _loads(items)))

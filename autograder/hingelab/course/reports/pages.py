@@ -24,6 +24,7 @@ def signed(number: float) -> str:
     return f"{'−' if number < 0 else '+'}{points(abs(number))}"
 
 
+@lru_cache(100)
 def question_html(text: str) -> Markup:
     """Without the heading that only numbers it."""
     return render(re.sub(r"\A#+ Question \d+(?: \([^)\n]*\))?\n", "", text).strip())
@@ -54,7 +55,7 @@ PAGES.globals["style"] = Markup(files(ROOMS[0]).joinpath("templates/style.css").
 PAGES.filters |= {
     "points": points,
     "signed": signed,
-    "finding": _finding,
+    "finding": lru_cache(1_000)(_finding),
     "places": _places,
     "markdown": render,
     "question": question_html,

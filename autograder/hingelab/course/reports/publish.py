@@ -39,7 +39,7 @@ def publish(course: Course, assignment: Assignment) -> tuple[list[Student], list
             for cell, points in assignment.written_points.items()
         }
         ticks, located = marks.read_ticks(db, name), read_places(db, name)
-        overwritten = marks.overwritten(db, name)
+        overwritten = marks.overwritten(db, assignment)
 
     _write_pages(FeedbackWriter(course, assignment, rubrics, ticks), students, located)
     warnings = _warnings(course, assignment, students)
@@ -55,10 +55,19 @@ def publish(course: Course, assignment: Assignment) -> tuple[list[Student], list
     return students, warnings
 
 
+def prepare_pages(assignment: Assignment) -> None:
+    """Imports and compiles what all pages share, for a caller that would otherwise be waiting."""
+    for template in ("page.html", "parts.html", "feedback.html", "report.html"):
+        PAGES.get_template(template)
+    for cell in assignment.written_points:
+        question_html(assignment.question(cell))
+
+
 def _write_pages(
     writer: FeedbackWriter, students: Sequence[Student], located: Mapping[str, list[Verdict]]
 ) -> None:
     course, assignment = writer.course, writer.assignment
+    prepare_pages(assignment)  # once, and not in each worker
     questions = {cell: question_html(assignment.question(cell)) for cell in writer.rubrics}
     template = PAGES.get_template("feedback.html")
 

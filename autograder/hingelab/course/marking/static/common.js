@@ -76,6 +76,14 @@ export async function signIn() {
 
 export const isTyping = (event) => event.target.matches("textarea, input:not([type=checkbox])");
 
+/** By position too, since a French keyboard needs Shift for digits, and a Russian one has no F. */
+export function keyOf(event) {
+  const typed = event.key.toLowerCase();
+  const [, digit, letter] = event.code.match(/^(?:Digit(.)|Key(.))$/) ?? [];
+  if (/^[a-z0-9?]/.test(typed)) return typed;
+  return digit ?? (letter && typed > "~" ? letter.toLowerCase() : typed);
+}
+
 for (const time of document.querySelectorAll("time")) {
   time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
 }

@@ -1,16 +1,17 @@
 // Marking by keyboard. Only HTML that the server has cleaned is ever given to innerHTML.
 
-import { $, element, isTyping, notify, points, send, signIn, toggleNames } from "./common.js";
+import { $, element, isTyping, keyOf, notify, points, send, signIn, toggleNames } from "./common.js";
 import { drawRubric, editRubric, FULL_MARKS, scoreOf, toggled } from "./rubric.js";
 
 const HEARTBEAT = 15_000, ABSENT = 600_000, SUGGESTIONS = 6;
 const queue = document.body.dataset.queue;
 const [score, extra, comment, together] = ["#score", "#extra", "#comment", "#together"].map((id) => $(id));
-const actions = []; // this tab's own, the latest last
+const memory = `actions ${document.body.dataset.desk} ${queue}`;
+const actions = JSON.parse(sessionStorage[memory] ?? "[]"); // this tab's own, the latest last
 const trail = []; // the answers seen before this one
 let view, card; // as the server last sent them
 let ticked = null; // null while the score is typed, or not chosen yet
-let changed = false, busy = false, suggested = -1, lastActive = Date.now();
+let changed = false, busy = false, early = false, suggested = -1, lastActive = Date.now();
 
 const here = () => (card ? { student: card.student, cell: card.cell } : {});
 
@@ -18,9 +19,10 @@ const here = () => (card ? { student: card.student, cell: card.cell } : {});
 async function exclusively(failure, work) {
   if (busy) return;
   busy = document.body.ariaBusy = true;
-  lastActive = Date.now();
+  [early, lastActive] = [false, Date.now()];
   try {
     await work();
+    if (early && card) notify(`${$("#notice").textContent} Keys pressed before this answer showed were ignored.`, "conflict");
   } catch (refusal) {
     notify(`${failure} ${refusal.message}`, refusal.conflict ? "conflict" : "error");
   } finally {
@@ -40,8 +42,13 @@ function show(next, keepDraft = false) {
   if (!card) return;
   $("#question").innerHTML = card.question;
   $("#answer").innerHTML = card.answer;
-  if (!same) $("#answer").scrollTop = 0;
+  if (!same) {
+    $("#answer").scrollTop = 0;
+    // Neighbours can be so alike that nothing else seems to change.
+    $("#answer").animate({ opacity: [0.35, 1] }, 140);
+  }
   $("#rubric").hidden = !card.rubric;
+  score.parentElement.hidden = !card.maximum;
   $("#twins").hidden = !card.twins;
   $("#twins span").textContent = `Mark ${card.twins} identical answer${card.twins === 1 ? "" : "s"} with this one`;
   $("#maximum").textContent = points(card.maximum);
@@ -54,7 +61,7 @@ function takeDraft() {
   suggested = -1;
   document.activeElement.blur();
   if (!card) return;
-  ticked = card.mark.items;
+  ticked = card.rubric && card.mark.items;
   score.value = card.mark.score === null ? "" : points(card.mark.score);
   extra.value = card.mark.extra ? points(card.mark.extra) : "";
   comment.value = card.mark.comment;
@@ -133,6 +140,7 @@ async function showConflict() {
   if (card.given === before.given) return "Press Enter to save yours all the same, or Esc to drop it.";
   // The comment may still be of use, but a score must not pass to an answer that nobody has read.
   [ticked, score.value] = [null, ""];
+  changed = comment.value !== card.mark.comment;
   draw();
   return "Read it again, and mark it anew.";
 }
@@ -224,10 +232,7 @@ const CARD_KEYS = {
 };
 
 function commandFor(event) {
-  // By position, too: a French keyboard needs Shift for digits, and a Russian one has no F.
-  const position = event.code.match(/^(?:Digit|Key)(.)$/)?.[1];
-  const typed = event.key.toLowerCase();
-  const key = /^[a-z0-9?]/.test(typed) ? typed : (position?.toLowerCase() ?? typed);
+  const key = keyOf(event);
   const item = card?.rubric?.items[Number(key) - 1];
   if (item) return () => choose(toggled(card.rubric, ticked, item.id));
   return KEYS[key] ?? (card && CARD_KEYS[key]);
@@ -250,7 +255,10 @@ function whileTyping(event) {
 
 function onKey(event) {
   if ($("dialog[open]") || event.isComposing || event.altKey) return;
-  if (busy && !event.ctrlKey && !event.metaKey) return event.preventDefault();
+  if (busy && !event.ctrlKey && !event.metaKey) {
+    early ||= event.key.length === 1 && !event.repeat;
+    return event.preventDefault();
+  }
   if (isTyping(event)) return whileTyping(event);
   if ((event.ctrlKey || event.metaKey) && event.key !== "z") return;
   if (event.key === "Enter" && event.target.matches(":is(a, button, summary):focus-visible")) return;
@@ -285,7 +293,10 @@ $("#fields").oninput = (event) => {
   draw();
 };
 window.addEventListener("beforeunload", (event) => changed && event.preventDefault());
-window.addEventListener("pagehide", () => send("leave", {}, { keepalive: true }).catch(() => {}));
+window.addEventListener("pagehide", () => {
+  sessionStorage[memory] = JSON.stringify(actions);
+  send("leave", {}, { keepalive: true }).catch(() => {});
+});
 setInterval(heartbeat, HEARTBEAT);
 
 const [student, cell] = location.hash.slice(1).split("/").map(decodeURIComponent);

@@ -1,6 +1,6 @@
 // The pages that the server draws: the overview, the students, one student, and the log.
 
-import { $, element, isTyping, notify, send, signIn, toggleNames } from "./common.js";
+import { $, element, isTyping, keyOf, notify, send, signIn, toggleNames } from "./common.js";
 
 const forms = [...document.querySelectorAll("form.mark")];
 const unsaved = () => forms.filter((form) => form.classList.contains("changed"));
@@ -77,7 +77,7 @@ $("#filter")?.addEventListener("input", (event) => {
 
 document.addEventListener("keydown", (event) => {
   if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
-  const key = event.key.toLowerCase();
+  const key = keyOf(event);
   if (key === "n") switchNames();
   else $(`a[data-key="${CSS.escape(key)}"]`)?.click();
 });

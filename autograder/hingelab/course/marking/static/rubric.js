@@ -51,10 +51,8 @@ function editableRow(item) {
   const weight = element("input", { value: item.id ? points(item.points) : "", name: "points",
     inputMode: "decimal", ariaLabel: "Points", placeholder: "Points", autocomplete: "off" });
   const remove = element("label", {}, element("input", { type: "checkbox", name: "removed" }), " Remove");
-  const used = element("span", { className: "quiet" }, item.id ? `in ${item.uses} marks` : "");
-  const made = element("div", { className: "editable" }, text, weight, element("div", {}, item.id ? remove : "", used));
-  made.dataset.id = item.id ?? "";
-  return made;
+  const used = element("span", { className: "quiet" }, item.id ? `in ${item.uses} mark${item.uses === 1 ? "" : "s"}` : "");
+  return element("div", { className: "editable" }, text, weight, element("div", {}, item.id ? remove : "", used));
 }
 
 /** Resolves with the server's answer, or with nothing if the dialog is dismissed. */
@@ -80,15 +78,15 @@ export function editRubric(cell, rubric, adding) {
     form.onsubmit = async (event) => {
       event.preventDefault();
       if (sending) return;
-      const items = rows.map((each) => ({
-        id: Number(each.dataset.id) || null,
+      const items = rows.map((each, index) => ({
+        seen: rubric.items[index] ?? null,
         text: $("[name=text]", each).value,
         points: $("[name=points]", each).value,
         removed: $("[name=removed]", each)?.checked ?? false,
       }));
       sending = true;
       try {
-        done(await send("rubric", { cell, items, rubric: rubric.version }));
+        done(await send("rubric", { cell, items }));
         dialog.close();
       } catch (refusal) {
         const advice = refusal.conflict ? " Press Esc to see it." : "";
