@@ -55,6 +55,13 @@ ACCIDENTS = {
         naive_starts_with("%time 1"),
     ],
     "environment": [before(NAIVE, "%env ONE=1\nimport os"), margin_is("int(os.environ['ONE'])")],
+    "writefile-in-a-folder": [
+        before(
+            NAIVE, "import os\nos.mkdir('own')", "%%writefile own/u.py\nONE = 1", "import own.u"
+        ),
+        margin_is("own.u.ONE"),
+    ],
+    "temporary-folder": [naive_starts_with("import tempfile\ntempfile.gettempdir()")],
     "pylab": [before(NAIVE, "%pylab inline"), margin_is("ones(1)[0]")],
     "progress-bar": [naive_starts_with("from tqdm import tqdm\nlist(tqdm(range(2)))")],
     "displays": [naive_starts_with("from IPython.display import Markdown\ndisplay(Markdown('a'))")],
@@ -75,6 +82,7 @@ ONE_FROM = {
     "last-result": ["3 - 2", "import math", "ONE = _"],
     "own-underscore": ["_ = 1", "5", "ONE = _"],
     "await": ["import asyncio\nONE = await asyncio.sleep(0, 1)"],
+    "pasted": ["from hingelab import my_function\ndef f(): return 1\nONE = my_function('f')()"],
     "pickle": ["import pickle\nclass K:\n    n = 1\nONE = pickle.loads(pickle.dumps(K())).n"],
     "thread": [
         "from threading import Thread\nbox = []\nt = Thread(target=lambda: box.append(1))",

@@ -149,10 +149,14 @@ def course_functions_muted() -> Iterator[None]:
     def nothing(*_args: Any, **_kwargs: Any) -> float:
         return 0.0
 
+    def my_function(name: str) -> Function:
+        pasted = getattr(sys.modules["__main__"], name, None)
+        return pasted if callable(pasted) else borrowed(name, None)
+
     names = vars(hingelab)
     before = {name: names.pop(name) for name in hingelab.__all__ if name in names}
     names.update(dict.fromkeys(hingelab.__all__, nothing))
-    names["my_function"] = lambda name: borrowed(name, None)
+    names["my_function"] = my_function
     try:
         yield
     finally:

@@ -42,7 +42,10 @@ class Shell:
         elif magic in ("writefile", "file") and self._may_write:
             *options, name = shlex.split(line)
             mode = "a" if {"-a", "--append"} & set(options) else "w"
-            with Path(Path(name).name).open(mode, encoding="utf-8") as file:
+            path = Path(name)
+            if path.is_absolute():  # such as Colab's /content, which is the notebook's folder
+                path = Path(path.name)
+            with path.open(mode, encoding="utf-8") as file:
                 file.write(body)
             importlib.invalidate_caches()
 

@@ -69,7 +69,7 @@ class Statement:
     def reads(self) -> frozenset[str]:
         """With the names of attributes too, which does no harm and is quick to find."""
         names = set(_names(self.code)) if self.code else set()
-        if "get_ipython" in names:  # a magic's code is still text
+        if names & {"get_ipython", "my_function"}:  # a magic's code, or the name, is still text
             names.update(re.findall(r"\w+", self.text))
         return frozenset(names)
 

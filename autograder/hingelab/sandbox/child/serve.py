@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import tempfile
 import traceback
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
@@ -25,6 +26,7 @@ from hingelab.sandbox.wire import Function, TooLarge, Wire, pack, plain, unpack
 
 def serve(wire: Wire, scratch: str, on_demand: Collection[str] = ()) -> None:
     os.chdir(scratch)
+    tempfile.tempdir = scratch  # or it would try folders out by deleting a file
     sys.meta_path.insert(0, _AskServer(wire, on_demand))
     sys.path.insert(0, scratch)
     sys.settrace = noticed_settrace
