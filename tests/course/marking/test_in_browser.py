@@ -124,7 +124,7 @@ def test_a_regrade_during_marking(marked, address, sit_down):
     assert "Not saved. The answer" in marker.notice and "A better idea." in marker.answer
     marker.press("Enter")  # the tick was for the old answer
     assert "no score yet" in marker.notice
-    assert (kink(marked)["s1"], kink(marked)["s2"]) == ("", "")
+    assert kink(marked).items() >= {("s1", ""), ("s2", "")}
     marker.press("2", "Enter")
 
     marker.visit("/review")
@@ -133,7 +133,7 @@ def test_a_regrade_during_marking(marked, address, sit_down):
     )
     marker.press("2", "Enter")  # from full marks, less the second item
     expect(marker.page.locator("#count")).to_have_text("0 to review")
-    assert (kink(marked)["s1"], kink(marked)["s2"]) == ("1", "1")
+    assert kink(marked).items() >= {("s1", "1"), ("s2", "1")}
 
 
 def test_a_cut_connection_loses_no_mark(marked, sit_down):
@@ -156,7 +156,7 @@ def test_a_cut_connection_loses_no_mark(marked, sit_down):
     assert "Not saved. The desk did not answer" in marker.notice
     marker.press("ArrowRight")
     assert "This mark is not saved" in marker.notice and "Rounding" in marker.answer
-    assert (kink(marked)["s1"], kink(marked)["s2"]) == ("2", "")
+    assert kink(marked).items() >= {("s1", "2"), ("s2", "")}
 
     with serving(marked.root, port=urlsplit(address).port) as address:
         marker.press("Enter")

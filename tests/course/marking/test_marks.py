@@ -1,5 +1,6 @@
 """Marks, rubrics and the log, through the calls that the desk's pages make."""
 
+import shutil
 from contextlib import contextmanager
 from copy import deepcopy
 
@@ -194,10 +195,9 @@ def test_marks_of_the_released_version_appear_at_the_desk(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def guarded(new_course, right):
-    course = new_course()
-    course.grade({"s1": right})
-    with serving(course.root) as address:
+def guarded(small_class, tmp_path_factory):
+    root = shutil.copytree(small_class.root, tmp_path_factory.mktemp("desk") / "course")
+    with serving(root) as address:
         yield Client(address)
 
 

@@ -1,5 +1,6 @@
 """Runs the tutor on failed exercises, in the sandbox, for one student or the class."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import as_completed
 from contextlib import ExitStack, contextmanager
@@ -71,7 +72,8 @@ def locate_class(course: Course, assignment: Assignment, confined: bool) -> list
     """Returns warnings, because pages are still worth sending without their places."""
     if not (assignment.folder / PRACTICE_KEY_FILE).exists():
         return [f"assignments/{assignment.id} has no {PRACTICE_KEY_FILE}, so no line is marked."]
-    students, name, warnings = read_class(course, assignment), assignment.id, []
+    students, name = read_class(course, assignment), assignment.id
+    failures: dict[str, list[str]] = defaultdict(list)
     with open_gradebook(course, assignment) as gradebook:
         db = gradebook.database
         fingerprints, known = marks.fingerprints(db, name), read_places(db, name)
@@ -88,8 +90,13 @@ def locate_class(course: Course, assignment: Assignment, confined: bool) -> list
             for future in tqdm(finished, "Tutor", len(futures), unit=" students", disable=None):
                 student = futures[future].result.id
                 if error := future.exception():
-                    warnings.append(f"The tutor failed, so {student} has no marked line: {error!r}")
+                    failures[str(error) if isinstance(error, UserError) else repr(error)].append(
+                        student
+                    )
                     continue
                 with db:
                     save_places(db, name, student, fingerprints[student], future.result())
-    return warnings
+    return [
+        f"The tutor failed, so no line is marked for {', '.join(sorted(whose))}: {cause}"
+        for cause, whose in failures.items()
+    ]

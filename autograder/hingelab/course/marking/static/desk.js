@@ -48,7 +48,7 @@ function show(next, keepDraft = false) {
     $("#answer").animate({ opacity: [0.35, 1] }, 140);
   }
   $("#rubric").hidden = !card.rubric;
-  score.parentElement.hidden = !card.maximum;
+  score.parentElement.hidden = !card.maximum && card.mark.score === null;
   $("#twins").hidden = !card.twins;
   $("#twins span").textContent = `Mark ${card.twins} identical answer${card.twins === 1 ? "" : "s"} with this one`;
   $("#maximum").textContent = points(card.maximum);
