@@ -57,7 +57,7 @@ def test_each_call_gives_one_more_hint(run_cell):
     run_cell("def svm_example_loss(): pass")
     for shown in (1, 2, 3, 3):
         assert len(re.findall(r"Hint \d of 3", run_cell("hint(svm_example_loss)"))) == shown
-    assert "without calling it" in run_cell("hint(2.9)")
+    assert "no quotes and no ( )" in run_cell("hint(2.9)")
     assert "len is not an exercise" in run_cell("hint(len)")
 
 

@@ -53,7 +53,8 @@ def test_a_disagreement_with_check_has_its_reason(svm, run_cell):
 def test_with_no_file_to_read_the_running_notebook_is_scored(tmp_path, monkeypatch, run_cell):
     monkeypatch.chdir(tmp_path)
     run_cell(reference("svm_loss_naive"))
-    assert "02_svm 4 / 20" in run_cell("progress()")
+    shown = run_cell("progress()")
+    assert "02_svm 4 / 20" in shown and shown.endswith("Next: svm_example_loss in 02_svm.")
 
 
 def test_a_one_file_notebook_uses_nothing_that_lies_beside_it(svm, monkeypatch, run_cell):
@@ -89,7 +90,12 @@ def test_my_function_says_when_a_usable_function_fails_its_check(tmp_path, monke
 def test_my_function_takes_an_upload_whose_checks_are_not_here(tmp_path, monkeypatch, run_cell):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(lookup, "shipped_assignments", dict)
-    save(tmp_path / "Copy of 02_svm (3).ipynb", solved(), minutes_ago=9)
+    assert "no saved notebook here" in run_cell("my_function('svm_loss_vectorized')")
+    upload = solved()
+    demo = next(each for each in upload["cells"] if each["source"].startswith("%%demo"))
+    demo["source"] = "%%demo\nsvm_loss_vectorized = None"
+    upload["cells"].append(upload["cells"].pop(upload["cells"].index(demo)))
+    save(tmp_path / "Copy of 02_svm (3).ipynb", upload, minutes_ago=9)
     shutil.copy(ROOT / "assignments/02_svm/02_svm.ipynb", tmp_path)
     shown = run_cell(f"print(my_function('svm_loss_vectorized'){ZERO_WEIGHTS})")
     assert "unchecked" in shown and shown.endswith("9.0")

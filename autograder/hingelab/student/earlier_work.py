@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hingelab.checks.folder import practice_keys
@@ -33,15 +33,13 @@ class Found:
 
 def my_function(name: str) -> Function:
     """Your function of that name: pasted into this notebook, or as you last saved it in another."""
+    if not isinstance(name, str):
+        raise TypeError("pass the function's name, in quotes")
     assignment = assignment_with(name, Path())
     pasted = kernel.names(sys._getframe(1)).get(name)
     found = next(_candidates(name, pasted, assignment), None)
     if not found:
-        raise NotImplementedError(
-            f"pass the check of {name} in {assignment.id if assignment else 'its notebook'} and "
-            "save it. If that notebook is elsewhere, put a copy beside this one, or paste the "
-            "function into a cell here"
-        )
+        raise NotImplementedError(_how_to_supply(name, assignment))
     if not (assignment and found.verdict):
         _say_once(f"Using {name} from {found.place}, unchecked: its checks are not here.")
     elif not _computes_rightly(found.verdict, assignment):
@@ -57,6 +55,18 @@ def my_function(name: str) -> Function:
     if found.function is not pasted:
         kernel.fetched.append(found.function)
     return found.function
+
+
+def _how_to_supply(name: str, assignment: Assignment | None) -> str:
+    if assignment:
+        return (
+            f"pass the check of {name} in {assignment.id} and save it. If that notebook is "
+            "elsewhere, put a copy beside this one, or paste the function into a cell here"
+        )
+    return (
+        f"no saved notebook here has code for {name}. Put a copy of yours beside this one "
+        "(on Colab, upload it in the Files panel), or paste the function into a cell here"
+    )
 
 
 def _computes_rightly(verdict: Verdict, assignment: Assignment) -> bool:
@@ -87,8 +97,10 @@ def _writes(code: str, name: str) -> bool:
 
 
 def _unchecked(name: str, saved: Saved) -> Function:
-    code = [cell.source for cell in saved.cells if cell.kind == "code"]
-    with Here(Program(code, [name]), saved.path.parent) as here:
+    """The notebook stands in for its own release, so that none of its demonstrations is run."""
+    release = Assignment(saved.path.stem, saved.cells, saved.path.parent)
+    program = replace(Program.of(release, saved.cells), wanted=[name])
+    with Here(program, saved.path.parent) as here:
         return borrowed(name, here.loaded.raw_function(name))
 
 

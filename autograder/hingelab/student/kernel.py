@@ -35,7 +35,7 @@ def exercise_of(function: Function, caller: FrameType) -> tuple[str, Assignment]
         if assignment := assignment_with(name, Path()):
             return name, assignment
     if not callable(function):
-        raise TypeError("pass the function itself, without calling it: its name, with no ( )")
+        raise TypeError("pass the function itself: its name, with no quotes and no ( )")
     raise ValueError(
         f"{own_name or function} is not an exercise that hingelab has checks for. Keep the name "
         f"that its stub has. {what_was_found(Path())}"

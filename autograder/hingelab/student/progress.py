@@ -40,7 +40,7 @@ def progress() -> None:
     }
     course = course_near(Path())
     notebooks = [] if is_one_file() else saved_notebooks(course)
-    rows = []
+    rows, missing = [], []
     width = max(map(len, [*course, "Course"])) + 3
     for assignment in course.values():
         if saved := work_on(assignment, notebooks, course.values()):
@@ -48,7 +48,8 @@ def progress() -> None:
         elif any(name in names for name in assignment.points):
             row = _live_row(assignment, names)
         else:
-            row = Row(0, "not found", steps=[f"{assignment.id}, which is not in this folder"])
+            row = Row(0, "not found")
+            missing.append(f"{assignment.id}, which is not in this folder")
         print(f"{assignment.id:<{width}}{row.score:>6g} / {assignment.max_score:<5g}{row.marks}")
         rows.append(row)
     if len(rows) > 1:
@@ -58,7 +59,7 @@ def progress() -> None:
     for row in rows:
         for note in row.notes:
             say(note)
-    steps = [step for row in rows for step in row.steps]
+    steps = [step for row in rows for step in row.steps] + missing
     say(f"Next: {steps[0]}." if steps else "Every exercise passes.")
 
 

@@ -55,7 +55,7 @@ def _reveal_answer(number: object, sealed: dict[str, Any], insist: bool) -> None
     questions = dict(enumerate(assignment.written_points, 1))
     if type(number) is not int or number not in questions:
         known = ", ".join(map(str, questions)) or "none in this notebook"
-        say(f"Pass a function, without calling it, or the number of a question ({known}).")
+        say(f"Pass a function, with no quotes and no ( ), or the number of a question ({known}).")
         return
     saved = work_on(assignment, saved_notebooks([]), [])
     own = written_answers(assignment, saved.cells if saved else []).get(questions[number])
