@@ -52,7 +52,10 @@ def run_all_in_a_bare_kernel(notebook, home):
 def test_run_all_checks_the_work_with_its_own_build(notebook, tmp_path):
     another_build = shutil.copytree(ROOT / "assignments/02_svm", tmp_path / "work")
     (another_build / "exercises.py").write_text("raise SystemExit('the wrong checks')")
-    outputs = run_all_in_a_bare_kernel(notebook, tmp_path)
+    cells = list(notebook.cells)
+    imports = next(i for i, cell in enumerate(cells) if "from hingelab import" in cell.source)
+    cells.insert(imports + 1, nbformat.v4.new_code_cell(cells[0].source))  # run a second time
+    outputs = run_all_in_a_bare_kernel(nbformat.from_dict(notebook | {"cells": cells}), tmp_path)
     assert "passed, 4 of 4" in outputs["svm_loss_vectorized"]
     assert "penalty_gradient_half" in outputs["svm_loss_naive"]
     assert "svm_loss_naive" in outputs["progress"]

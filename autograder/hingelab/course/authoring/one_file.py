@@ -15,22 +15,27 @@ from hingelab.errors import UserError
 from hingelab.notebooks.shipped import OUTLINE_FILE
 
 MAX_BUNDLE = 10 * 2**20
-# A new folder at every run: one with a fixed name could hold another build, or another user's.
+# A new folder for every kernel: one with a fixed name could hold another build, or another user's.
 FIRST_CELL = """#@title hingelab: run this cell first for the checks {{ display-mode: "form" }}
 # It unpacks hingelab and the files of {id} into a temporary folder. It downloads and installs
 # nothing. Leave it as it is: the grader ignores it.
 def _unpack(archive):
     import base64, io, os, shutil, sys, tempfile, zipfile
 
-    home = tempfile.mkdtemp(prefix="hingelab-")
-    zipfile.ZipFile(io.BytesIO(base64.b64decode(archive))).extractall(home)
-    for name in [name for name in sys.modules if name.split(".")[0] == "hingelab"]:
-        del sys.modules[name]
-    sys.path.insert(0, home)
+    # Only once: the functions that the notebook has imported would not work with a second copy.
+    if getattr(sys.modules.get("hingelab"), "unpacked_from", None) != archive:
+        home = tempfile.mkdtemp(prefix="hingelab-")
+        zipfile.ZipFile(io.BytesIO(base64.b64decode(archive))).extractall(home)
+        for name in [name for name in sys.modules if name.split(".")[0] == "hingelab"]:
+            del sys.modules[name]
+        sys.path.insert(0, home)
+    import hingelab
+
+    hingelab.unpacked_from = archive
     for name in {data_files!r}:
         if not os.path.exists(name):
             os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
-            shutil.copy(os.path.join(home, "hingelab", "shipped", "{id}", name), name)
+            shutil.copy(os.path.join(hingelab.__path__[0], "shipped", "{id}", name), name)
     print("The checks of {id} are ready.")
 
 
