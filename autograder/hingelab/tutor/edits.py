@@ -24,6 +24,10 @@ class Edit:
     """What sort of slip it would mend. `wording.py` has a sentence for each."""
     focus: ast.expr | None = None
     """The part of the blamed line that it changes."""
+    new_text: str = ""
+    """What it puts in the place of the focus, if it changes nothing else."""
+    twins: Sequence[Line] = ()
+    """Later lines that it changes in the same way."""
 
     def applied(self, program: Program) -> list[Line]:
         return [*program[: self.start], *self.lines, *program[self.stop :]]
@@ -45,10 +49,10 @@ class Scene:
         line = replace(self.line, text=text)
         return Edit(self.position, self.position + 1, [line], self.line, kind, focus)
 
-    def replaced(self, node: ast.expr, text: str, kind: str, focus: ast.expr | None = None) -> Edit:
+    def replaced(self, node: ast.expr, text: str, kind: str) -> Edit:
         """Brackets keep the new text together, except around a slice, where they may not stand."""
         whole = text if kind == "index" else f"({text})"
-        return self.rewritten(self.line.spliced(node, whole), kind, focus or node)
+        return replace(self.rewritten(self.line.spliced(node, whole), kind, node), new_text=whole)
 
     def value(self, node: ast.expr) -> Array | None:
         if isinstance(node, ast.Constant):

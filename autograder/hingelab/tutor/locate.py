@@ -11,11 +11,11 @@ from hingelab.tutor.examples import examples_of
 from hingelab.tutor.experiments import UNCHANGED, Lab
 from hingelab.tutor.lines import Program, python
 from hingelab.tutor.milestones import is_question
-from hingelab.tutor.narrowing import narrowed, other_end
+from hingelab.tutor.narrowing import loop_behind, narrowed, other_end
 from hingelab.tutor.reading import Unreadable, read_work
 from hingelab.tutor.recording import Recorder
 from hingelab.tutor.remarks import Remark
-from hingelab.tutor.repairs import Repair, best_repairs
+from hingelab.tutor.repairs import UNLIKELY, Repair, best_repairs
 from hingelab.tutor.running import Runner, Stopped, undisturbed
 from hingelab.tutor.study import Study
 from hingelab.tutor.symptoms import spoilt_argument, still_looping, symptom
@@ -23,6 +23,7 @@ from hingelab.tutor.wording import on_repair, on_rival
 
 MOST_SLIPS = 3
 MOST_PLACES = 3
+ADDITIONS = ("missing", "unguarded", "incomplete")
 COULD_NOT_FOLLOW = "The search for the line could not follow this code"
 
 
@@ -33,6 +34,17 @@ class Diagnosis:
     note: str = ""
     mended: Program | None = None
     """A version that gives the right values, which no student is shown."""
+
+    def add(self, slips: list[list[Remark]], written: Program) -> None:
+        """Later slips are seen in a partly mended program, whose changed lines must not be quoted."""
+        earlier = self.slips[0][0] if self.slips else None
+        for first, *others in slips:
+            if first.line not in written:
+                continue
+            if earlier and earlier.line is not first.line:
+                left = f"This is left after the change at line {earlier.place().line}."
+                first = replace(first, text=f"{first.text} {left}")
+            self.slips.append([first, *(each for each in others if each.line in written)])
 
     @property
     def remarks(self) -> list[Remark]:
@@ -107,24 +119,25 @@ def _find_slips(lab: Lab, program: Program, diagnosis: Diagnosis) -> None:
         repairs = best_repairs(study)
         if not repairs:
             if study.example.stage != UNCHANGED:
-                slips, diagnosis.note = narrowed(
+                slips, note = narrowed(
                     [replace(study, part=p) if p != study.part else study for p in parts]
                 )
-                told = {slip[0].line.id for slip in diagnosis.slips}
-                diagnosis.slips += [slip for slip in slips if slip[0].line.id not in told]
+                diagnosis.note = "" if diagnosis.mended else note
+                diagnosis.add(slips, lab.runner.work.program)
             return
-        diagnosis.slips.append(_remarks(study, repairs))
+        diagnosis.add([_remarks(study, repairs)], lab.runner.work.program)
         program = repairs[0].program
         standing = lab.standing(program)
-        if min(standing.levels) >= first_goal:
+        if not diagnosis.mended and min(standing.levels) >= first_goal:
             diagnosis.mended = program
-            return
 
 
 def _is_rival(other: Repair, best: Repair) -> bool:
     """The milestones cannot tell the two apart, or they are one step at two places."""
     if other.progress < best.progress or (other.is_contrived and not best.is_contrived):
         return False
+    if other.edit.kind in ADDITIONS and best.edit.kind not in (*ADDITIONS, *UNLIKELY):
+        return False  # it would only make up for a plain slip
     is_same_step = other.edit.lines[0].text == best.edit.lines[0].text
     return other.evidence == best.evidence or (best.edit.kind == "missing" and is_same_step)
 
@@ -138,6 +151,8 @@ def _remarks(study: Study, repairs: list[Repair]) -> list[Remark]:
     if repair.edit.kind == "missing":
         ends = [each for each in other_end(study, repair) if each.line is not best.line]
         others = others + ends if rival and rival.edit.kind != "missing" else ends + others
+    if repair.edit.kind == "incomplete":
+        others += loop_behind(study, best.line)
     if not seen:
         return [best, *others[:1]]
     if seen.line is best.line and repair.edit.kind == "incomplete":

@@ -44,6 +44,18 @@ def same(got: Array, wanted: Array) -> bool:
     return bool((abs(got - wanted) <= TOLERANCE * (abs(wanted) + 1e-3)).all())
 
 
+def is_akin(got: Array, wanted: Array) -> bool:
+    """The same but for a shift or a positive factor, which each row or column may have its own."""
+    if not np.isfinite([got, wanted]).all():
+        return False
+    for axis in (axis for axis, length in enumerate(got.shape) if length > 2):
+        shift = (got - wanted).mean(axis, keepdims=True)
+        own, usual = (abs(each).sum(axis, keepdims=True) + 1e-300 for each in (got, wanted))
+        if same(got - shift, wanted) or same(got / own, wanted / usual):
+            return True
+    return False
+
+
 class Matcher:
     """The milestones of one example, and its arguments, which are right as well."""
 
@@ -55,6 +67,7 @@ class Matcher:
         ]
         self._arranged: dict[tuple[int, ...], list[tuple[Milestone, Array]]] = {}
         self._found: dict[tuple[tuple[int, ...], bytes], Milestone | None] = {}
+        self._akin: dict[tuple[tuple[int, ...], bytes], Milestone | None] = {}
 
     def matches(self, recording: Recording) -> dict[Site, Milestone]:
         found = {}
@@ -63,6 +76,23 @@ class Matcher:
             if content not in self._found:
                 self._found[content] = self.match(table)
             if (milestone := self._found[content]) and not _has_nan(recording, site):
+                found[site] = milestone
+        return found
+
+    def akin(self, recording: Recording) -> dict[Site, Milestone]:
+        """Values that are a milestone shifted or scaled. Only an experiment shows that harmless."""
+        found = {}
+        for site, table in recording.tables.items():
+            content = (table.shape, table.tobytes())
+            if content not in self._akin:
+                like = (
+                    self._like(table.shape) if is_telling(table) and not self.match(table) else []
+                )
+                near = [
+                    each for each, known in like if each.name != GIVEN and is_akin(table, known)
+                ]
+                self._akin[content] = min(near, key=lambda each: not each.name, default=None)
+            if milestone := self._akin[content]:
                 found[site] = milestone
         return found
 

@@ -1,6 +1,7 @@
 """Records the values that a reference passes through. They are numbers, and a few names."""
 
 import inspect
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hingelab.checks.attempt import Attempt
-from hingelab.checks.exercise import Array, Case, Exercise
+from hingelab.checks.exercise import Array, Case, Check, Exercise, size
 from hingelab.checks.key import Key
 from hingelab.checks.responses import arguments_of
 from hingelab.sandbox.calls import live
@@ -21,6 +22,8 @@ from hingelab.tutor.recording import RETURNED, Recorder, Site
 from hingelab.tutor.running import Runner, undisturbed
 
 LARGEST_MILESTONE = 150
+LARGEST_INPUT = 2_000
+MOST_INPUTS = 40
 Function = Callable[..., Any]
 
 
@@ -61,23 +64,37 @@ def is_question(exercise: Exercise) -> bool:
 
 
 def _inputs_of_extra_checks(key: Key, reference: Function) -> Iterator[tuple[str, Case]]:
-    tried: list[Sequence[Any]] = []
-
-    def spy(*arguments: Any) -> Any:
-        tried.append(deepcopy(arguments))
-        return reference(*arguments)
-
+    """A check that draws new inputs each time is left out, or no two builds would agree."""
     for check in key.exercise.extra_checks:
-        if check.needs_pytest or check.fixtures != ["attempt"]:
-            continue
-        attempt = Attempt(key, live(spy, limited=False))
-        tried.clear()
+        cases, again = (_inputs_of_check(key, reference, check) for _ in range(2))
+        if pickle.dumps(cases) == pickle.dumps(again):
+            yield from ((check.title, case) for case in cases)
+
+
+def _inputs_of_check(key: Key, reference: Function, check: Check) -> list[Case]:
+    """The small, plain inputs for which the reference returns something."""
+    tried: list[Case] = []
+
+    def spy(*arguments: Any, **named: Any) -> Any:
+        given = inspect.signature(reference).bind(*arguments, **named).arguments
+        case = deepcopy(dict(given))
+        result = reference(*arguments, **named)
+        is_plain = all(isinstance(each, np.ndarray | int | float) for each in case.values())
+        in_order = list(case) == list(inspect.signature(reference).parameters)[: len(case)]
+        if is_plain and in_order and size(case) <= LARGEST_INPUT:
+            tried.append(case)
+        return result
+
+    attempt = Attempt(key, live(spy, limited=False))
+    tried.clear()
+    if check.needs_pytest:
+        from hingelab.checks.under_pytest import run_under_pytest  # pytest is slow to import
+
+        run_under_pytest([check], attempt)
+    elif check.fixtures == ["attempt"]:
         with suppress(AssertionError):  # the build reports a reference that fails a check
             check.test(attempt)
-        names = list(inspect.signature(reference).parameters)
-        for arguments in tried:
-            if all(isinstance(each, np.ndarray | int | float) for each in arguments):
-                yield check.title, dict(zip(names, arguments, strict=False))
+    return tried[:MOST_INPUTS]
 
 
 def _steps(exercise: Exercise, reference: Function, cases: Sequence[Case | None]) -> list[Any]:

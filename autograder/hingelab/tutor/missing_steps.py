@@ -29,17 +29,13 @@ def missing_steps(scene: Scene) -> Iterator[Edit]:
     if line.text.startswith(("elif ", "def ")):
         return
     block = scene.program[scene.position : end_of(scene.program, scene.position)]
-    for name in dict.fromkeys(name for each in block for name in each.reads):
-        if name in scene.arrays and _is_made_in_this_block(scene, name):
+    read = dict.fromkeys(name for each in block for name in each.reads if name in scene.arrays)
+    before = scene.program[scene.position - 1]
+    for name in sorted(read, key=lambda name: bool(scene.arrays[name].any())):  # blanks first
+        if _is_made_in_this_block(scene, name):
             for text in _updates(scene, name, scene.arrays[name]):
-                before = scene.program[scene.position - 1]
-                yield Edit(
-                    scene.position,
-                    scene.position,
-                    [added(before, line.depth, text)],
-                    before,
-                    "missing",
-                )
+                step = added(before, line.depth, text)
+                yield Edit(scene.position, scene.position, [step], before, "missing")
 
 
 def missing_updates(scene: Scene) -> Iterator[Edit]:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hingelab.checks.exercise import Array
 from hingelab.tutor.examples import parts_of
 from hingelab.tutor.lines import Line, end_of, headings_above
-from hingelab.tutor.matching import GIVEN
 from hingelab.tutor.omissions import never_made, never_updated, unused
 from hingelab.tutor.recording import RETURNED, Site
 from hingelab.tutor.remarks import Remark, listed
@@ -36,9 +36,11 @@ def narrowed(studies: Sequence[Study]) -> tuple[list[list[Remark]], str]:
         if remark := _wrong_count(study):
             return [[remark]], ""
         wanted = study.example.expected[study.part] or [np.empty(0)]
-        swap = first_swap(study) or Swap(_left_empty(study) or result_site(study), wanted[0])
-        lines = suspects(study, swap.site)
-        remarks = never_updated(study, swap.site) or _confirmed(study, swap, lines)
+        found = first_swap(study)
+        swap = found or Swap(result_site(study), wanted[0])
+        lines = suspects(study, swap.site, bool(found))
+        remarks = never_updated(study, swap.site) or _left_at_0(study, swap.site)
+        remarks = remarks or _confirmed(study, swap, lines)
         if not remarks:
             notes.append(_how_far(study, swap, lines))
         remarks = [*unused(study), *remarks][: max(2, len(remarks))]
@@ -54,25 +56,44 @@ def other_end(study: Study, repair: Repair) -> list[Remark]:
     name = edit.lines[0].writes[0]
     if all(line.depth < edit.lines[0].depth for line in study.program[edit.start :][:1]):
         first = study.positions[headings_above(study.program, edit.start - 1)[-1].id] + 1
-        return [Remark(study.program[first], "The step belongs in the block that starts here.")]
+        text = "The missing step belongs in the same block as this line."
+        return [Remark(study.program[first], text)]
     site = study.source_of(name, min(edit.start, len(study.program) - 1))
     if not site or not study.writers(site):
         return []
-    return [
-        Remark(study.writers(site)[-1], f"This is the last line to change `{name}` before that.")
-    ]
+    text = f"The missing step has to start from `{name}` as this line leaves it."
+    return [Remark(study.writers(site)[-1], text)]
 
 
-def _left_empty(study: Study) -> Site | None:
-    """A list that the result is made from, and to which nothing was added."""
-    sites, tables = behind(study, result_site(study)), study.recording.tables
-    empty = (site for site in tables if site in sites and not tables[site].size)
-    return next((site for site in empty if never_updated(study, site)), None)
+def loop_behind(study: Study, line: Line) -> list[Remark]:
+    """A correction after a loop may only make up for passes that should not have counted."""
+    for site in study.inputs(line):
+        if study.is_loop_result(site) and study.is_doubtful(site) and site not in study.akin:
+            writer = study.writers(site)[0]
+            text = (
+                f"Or `{site.name}` goes wrong before that, in the loop: "
+                f"look at which passes reach line {writer.origin.lineno}."
+            )
+            return [Remark(headings_above(study.program, study.positions[writer.id])[-1], text)]
+    return []
+
+
+def _left_at_0(study: Study, wrong: Site) -> list[Remark]:
+    """A counter, a table or a list that goes into a wrong value, and to which nothing was added."""
+    for site in sorted(behind(study, wrong)):
+        reader = study.next_reader(site)
+        if reader and site.name not in reader.writes and (remarks := never_updated(study, site)):
+            return remarks
+    return []
 
 
 def _confirmed(study: Study, swap: Swap, lines: list[Line]) -> list[Remark]:
     if swap.site in study.matches and not swap.site.name.startswith(RETURNED):
         return _stops_short(study, swap)
+    if study.is_vouched_for(swap.site) and not lines[1:]:
+        name = subject(study, swap.site)
+        text = f"{name} is right as far as it goes, but a step is missing in or before this line."
+        return [Remark(study.line_of(swap.site), text[0].upper() + text[1:])]
     return _goes_wrong(study, swap, lines) if len(lines) <= MOST_SUSPECTS else []
 
 
@@ -116,7 +137,8 @@ def _goes_wrong(study: Study, swap: Swap, lines: list[Line]) -> list[Remark]:
         others = listed([str(line.origin.lineno) for line in lines[:-1]], "or")
         doubt = f"The mistake is here or on line {others}, or a step is missing."
     remarks = [Remark(lines[-1], f"{right} {wrong} {doubt}".strip())] if lines else []
-    return remarks + [Remark(line, f"This line goes into {name} too.") for line in lines[:-1]]
+    also = f"This line goes into {name}, and could not be confirmed as right."
+    return remarks + [Remark(line, also) for line in lines[:-1]]
 
 
 def _how_far(study: Study, swap: Swap, lines: list[Line]) -> str:
@@ -139,7 +161,13 @@ def _wrong_count(study: Study) -> Remark | None:
 def _no_return(study: Study) -> Remark:
     own = [line for line in study.program if line.source is study.program[0].source]
     last = [line for line in own if line.text != "pass"][-1]
-    return Remark(last, "The function ends after this line, without having returned anything.")
+    return Remark(last, "The work ends here, and no `return` hands back its result.")
+
+
+def _is_blank_result(study: Study, array: Array) -> bool:
+    """Zeros in the shape of something to be returned."""
+    shapes = [each.shape for part in study.example.expected for each in part or []]
+    return array.shape in shapes and not array.any()
 
 
 def _shape_made(study: Study, seen: Remark) -> list[Remark]:
@@ -152,7 +180,7 @@ def _shape_made(study: Study, seen: Remark) -> list[Remark]:
         (site, array.shape)
         for site in study.inputs(line)
         if (array := study.recording.values[site][-1].array) is not None and array.ndim
-        if site not in study.matches or study.matches[site].name == GIVEN
+        if not study.is_vouched_for(site) and not _is_blank_result(study, array)
         if not study.line_of(site).is_loop and site.name in used
     ]
     doubted.sort(key=lambda each: each[0].line)

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from hingelab.tutor.edits import is_whole
-from hingelab.tutor.lines import Line, end_of, headings_above
+from hingelab.tutor.lines import Line, end_of, headings_above, written_by
 from hingelab.tutor.matching import is_telling
 from hingelab.tutor.recording import RETURNED, Site
 from hingelab.tutor.remarks import Remark
@@ -27,6 +27,9 @@ def never_made(study: Study, use: Remark) -> list[Remark]:
         lines = [each for each in map(study.line_of, sizes) if each.depth == 1 and not each.is_loop]
         near = lines[-1] if lines else _last_of_set_up(study)
         return [use, Remark(near, f"`{name}` is used as a size, and could be worked out here.")]
+    first = next((each for each in study.program if name in each.reads), line)
+    if first.source is line.source and first.id < line.id:  # in a branch that has not run yet
+        return [use, Remark(first, f"This line needs `{name}` too, so work it out before both.")]
     if left_over := [each for each in unused(study) if each.line.id < line.id]:
         return [use, *left_over]
     values = getattr(getattr(line.node, "value", None), "elts", [])
@@ -74,15 +77,13 @@ def _results(study: Study) -> list[str]:
 
 
 def _loop_that_updates(study: Study, name: str, use: Line) -> Line | None:
-    """The outermost loop that adds to a total without yet using it for anything."""
+    """The outermost loop that builds up a total for later, or keeps the best value so far."""
     for loop in headings_above(study.program, study.positions[use.id]):
         start = study.positions[loop.id]
-        readers = [
-            e for e in study.program[start : end_of(study.program, start)] if name in e.reads
-        ]
-        if loop.is_loop and any(name in each.writes for each in readers):
-            is_innermost = not any(each.is_loop for each in study.program[start + 1 : use.id])
-            if is_innermost or all(name in each.writes for each in readers):
+        stop = end_of(study.program, start)
+        if loop.is_loop and name in written_by(study.program, start):
+            later = [line for line in study.program[stop:] if line.source is loop.source]
+            if use.is_heading or any(name in line.reads for line in later):
                 return loop
     return None
 
@@ -96,7 +97,8 @@ def _never_started(study: Study, name: str, loop: Line, use: Remark) -> list[Rem
     for site, table in study.recording.tables.items():
         line = study.line_of(site)
         if line.depth == loop.depth and line.id < before.id and not table.any():
-            return [*remarks, Remark(line, f"`{site.name}` gets its first value here.")]
+            text = f"`{name}` could get its first value here, as `{site.name}` does."
+            return [*remarks, Remark(line, text)]
     return [*remarks, use]
 
 

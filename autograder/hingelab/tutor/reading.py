@@ -1,6 +1,7 @@
 """Reads a live function and its helpers into a program, with a private copy of what it uses."""
 
 import ast
+import builtins
 import inspect
 import linecache
 import tokenize
@@ -207,4 +208,6 @@ class _WithoutEffects(ast.NodeTransformer):
             return True
         root = root_name(call)
         is_helper = _own_function(self._notebook.get(root))
-        return not (root in self._own_names or is_helper or is_numpy(call))
+        is_undefined = root not in self._notebook and not hasattr(builtins, root)
+        is_total = is_undefined and getattr(call.func, "attr", "") in ("append", "extend")
+        return not (root in self._own_names or is_helper or is_total or is_numpy(call))

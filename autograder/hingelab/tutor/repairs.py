@@ -13,19 +13,24 @@ from hingelab.tutor.recording import Recorder, Recording, Site
 from hingelab.tutor.small_edits import token_edits
 from hingelab.tutor.study import Study
 from hingelab.tutor.symptoms import accidental_table
-from hingelab.tutor.wider_edits import lost_terms, other_names, storage_edits, wider_edits
+from hingelab.tutor.wider_edits import (
+    lost_terms,
+    other_names,
+    repeated_slips,
+    storage_edits,
+    wider_edits,
+)
 
-BUDGET = 180_000
-"""The work allowed for one function, in executed lines, so that no answer depends on a clock."""
-RESERVE = 70_000
-"""More for the smallest edits alone, so that a second slip is still looked for."""
+BUDGETS = (320_000, 180_000, 180_000, 230_000, 270_000)
+"""For each tier, the work after which it is given up, in executed lines, so that no answer depends
+on a clock. Wide edits leave some for those after them, and for a second slip's smallest edits."""
 MOST_RANKED = 12
 Maker = Callable[[Scene], Iterable[Edit]]
 TIERS: list[list[Maker]] = [
     [token_edits, storage_edits, layout_edits, echoes],
     [missing_guards, missing_steps],
     [wider_edits],
-    [missing_updates],
+    [missing_updates, repeated_slips],
     [lost_terms],
 ]
 """The smallest edits come first."""
@@ -65,7 +70,7 @@ def best_repairs(study: Study) -> list[Repair]:
     is_undefined = isinstance(study.recording.run.error, NameError)
     for tier, makers in enumerate(FOR_AN_UNDEFINED_NAME if is_undefined else TIERS):
         settled = {each.edit.blamed for each in repairs if _is_whole(study, each)}
-        trials = list(_trials(study, makers, settled, BUDGET + (0 if tier else RESERVE)))
+        trials = list(_trials(study, makers, settled, BUDGETS[tier]))
         trials.sort(key=lambda trial: -_progress(study, trial))
         repairs += [_assessed(study, trial, tier) for trial in _few_for_each_line(trials)]
         repairs = [each for each in repairs if _is_confirmed(study, each)]
@@ -88,7 +93,17 @@ def _halfway(study: Study) -> list[Repair]:
     totals = [site for site in study.recording.values if study.is_loop_result(site)]
     adding = {line for site in totals for line in study.writers(site)}
     repairs = [r for r in repairs if not r.lost and (r.gained > 1 or r.edit.blamed in adding)]
+    repairs = [each for each in repairs if not _breaks_an_example(study, each)]
     return sorted(repairs, key=_rank, reverse=True)[:1]
+
+
+def _breaks_an_example(study: Study, repair: Repair) -> bool:
+    lab = study.lab
+    before, after = lab.compiled(study.program), lab.compiled(repair.program)
+    return any(
+        lab.right(lab.run(before, each), each) - lab.right(lab.run(after, each), each)
+        for each in lab.stages[study.standing.levels[study.part]]
+    )
 
 
 def _is_convincing(study: Study, repair: Repair, tier: int) -> bool:
@@ -152,21 +167,34 @@ def _assessed(study: Study, trial: Trial, tier: int) -> Repair:
     matches = study.matcher.matches(recording)
     gained = [site for site in matches if site not in study.matches and site.line >= 0]
     lost = [site for site in study.matches if site not in matches and site.line >= 0]
+    if not gained:
+        akin = study.matcher.akin(recording)
+        gained = [s for s in akin if s not in study.akin and s not in study.matches and s.line >= 0]
     is_at_its_line = bool(gained) and trial.edit.blamed in study.writers(gained[0])
     progress = _progress(study, trial)
-    is_contrived = _is_contrived(study, trial.edit, matches)
+    fills_a_blank = _fills_a_blank(study, trial.edit)
+    is_contrived = not fills_a_blank and _is_contrived(study, trial.edit, matches)
     return Repair(
         trial.edit,
         program,
         recording,
         progress,
         sum(trial.levels),
-        len(gained),
+        len(gained) + fills_a_blank,
         len(lost),
         is_at_its_line,
         is_contrived,
         tier,
     )
+
+
+def _fills_a_blank(study: Study, edit: Edit) -> bool:
+    """The student has made a table of zeros for this step, and has not written into it."""
+    if edit.kind != "missing":
+        return False
+    name = edit.lines[0].writes[0]
+    tables = [table for site, table in study.recording.tables.items() if site.name == name]
+    return len(tables) == 1 and tables[0].ndim > 0 and not tables[0].any()
 
 
 def _is_contrived(study: Study, edit: Edit, matches: Collection[Site]) -> bool:
@@ -184,8 +212,7 @@ def _is_confirmed(study: Study, repair: Repair) -> bool:
         return True
     if not study.recording.run.error:
         return repair.progress > 0
-    is_moved = repair.edit.kind in ("too deep", "too shallow")
-    if isinstance(study.recording.run.error, NameError) and not is_moved:
+    if isinstance(study.recording.run.error, NameError):
         return False  # any other name would end that crash
     is_plain = repair.edit.kind not in UNLIKELY
     return is_plain and not repair.lost and (repair.is_at_its_line or repair.progress > 0)

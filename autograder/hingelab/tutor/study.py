@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from hingelab.tutor.examples import Example, Milestone
 from hingelab.tutor.experiments import Lab, Standing
 from hingelab.tutor.lines import Line, Program, end_of, headings_above
@@ -34,6 +36,10 @@ class Study:
     @cached_property
     def matches(self) -> dict[Site, Milestone]:
         return self.matcher.matches(self.recording)
+
+    @cached_property
+    def akin(self) -> dict[Site, Milestone]:
+        return self.matcher.akin(self.recording)
 
     @cached_property
     def positions(self) -> dict[int, int]:
@@ -90,11 +96,23 @@ class Study:
         later = (each for each in self.program[start:] if each.source is line.source)
         return next((each for each in later if site.name in each.reads), None)
 
-    def right_inputs(self, line: Line) -> list[str]:
-        """The nearest variables behind a line that milestones vouch for."""
-        sites = [site for site in self.inputs(line) if site in self.matches]
+    def is_vouched_for(self, site: Site) -> bool:
+        """An argument under another name is no step of the work, and may be the wrong one."""
+        return site in self.matches and self.matches[site].name != GIVEN
+
+    def right_inputs(self, line: Line, mended: Recording | None = None) -> list[str]:
+        """The variables behind a line that milestones vouch for.
+
+        A shift or a scale is harmless if the value stays as it is in the mended program.
+        """
+        own, kept = self.recording.tables, mended.tables if mended else {}
         sites = [
-            s for s in sites if self.matches[s].name != GIVEN and not s.name.startswith(RETURNED)
+            site
+            for site in self.inputs(line)
+            if self.is_vouched_for(site)
+            or (site in kept and site in self.akin and np.array_equal(kept[site], own[site]))
         ]
         sites = [s for s in sites if self.is_loop_result(s) or not self.line_of(s).is_loop]
-        return [site.name for site in sites if site.name not in line.writes]
+        return [
+            s.name for s in sites if s.name not in line.writes and not s.name.startswith(RETURNED)
+        ]

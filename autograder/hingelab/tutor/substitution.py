@@ -1,5 +1,6 @@
 """For a mistake that no edit mends: finds the first variable whose right value would."""
 
+import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -30,6 +31,8 @@ class Fit:
     number: int
     order: Order
     sign: int
+    per: str
+    """An argument by whose length the student has already divided, if any."""
 
     def table(self, example: Example, like: Array) -> Array | None:
         milestone = example.milestones.get(self.number)
@@ -38,7 +41,8 @@ class Fit:
             like.size,
         ):
             return None
-        return self.sign * milestone.table.transpose(self.order).reshape(like.shape)
+        divisor = len(example.arguments[self.per]) if self.per else 1
+        return self.sign * milestone.table.transpose(self.order).reshape(like.shape) / divisor
 
 
 def first_swap(study: Study) -> Swap | None:
@@ -48,6 +52,7 @@ def first_swap(study: Study) -> Swap | None:
     others = [each for each in stage if each.milestones and each is not example][-CONFIRMATIONS:]
     recorder = Recorder(lab.runner, study.program)
     recordings = {example: study.recording} | {e: recorder.record(e.arguments) for e in others}
+    already_right = set(range(len(example.expected))) - study.standing.failures.keys()
     open_sites = behind(study, result_site(study))
     for site, table in study.recording.tables.items():
         is_own = site.line >= 0 and not site.name.startswith(RETURNED)
@@ -63,20 +68,38 @@ def first_swap(study: Study) -> Swap | None:
         tried = [(e, recording) for e, recording in recordings.items() if site in recording.tables]
         for fit, wanted in fits.items():
             runs = ((lab.run(code, e, _given=_values(fit, e, own, site)), e) for e, own in tried)
-            if all(study.part in lab.right(*each) for each in runs):
+            if all({study.part, *already_right} <= lab.right(*each) for each in runs):
                 return Swap(site, wanted)
     return None
 
 
-def suspects(study: Study, site: Site) -> list[Line]:
-    """The lines that lead from values known to be right to this one, in order."""
+def suspects(study: Study, site: Site, is_first_swap: bool) -> list[Line]:
+    """The lines that lead from values known to be right to this one, in order.
+
+    Before the first swap, a shift or a scale is not the mistake: to undo it would have been a swap.
+    """
+    harmless = study.akin if is_first_swap else {}
     found = {
         line
         for each in behind(study, site)
-        if each == site or (each not in study.matches and _can_be_wrong(study, each))
+        if each == site or (each not in harmless and _can_be_wrong(study, each))
         for line in study.writers(each)
     }
-    return sorted((line for line in found if not line.added), key=lambda line: line.id)
+    found |= {loop for line in found for loop in _doubtful_loops(study, line)}
+    own = sorted((line for line in found if not line.added), key=lambda line: line.id)
+    return [line for line in own if not _only_hands_back(line)] or own
+
+
+def _doubtful_loops(study: Study, line: Line) -> list[Line]:
+    """Those around a line in which no value meets a milestone, so that their passes may be off."""
+    confirmed = {loop for site in study.matches for loop in study.recording.loops[site.line]}
+    around = headings_above(study.program, study.positions[line.id])
+    return [each for each in around if each.is_loop and each.id not in confirmed]
+
+
+def _only_hands_back(line: Line) -> bool:
+    plain = ast.Return | ast.Tuple | ast.Name | ast.Load
+    return all(isinstance(node, plain) for node in ast.walk(line.node))
 
 
 def behind(study: Study, site: Site) -> set[Site]:
@@ -109,6 +132,8 @@ def _is_idle(study: Study, site: Site) -> bool:
 
 
 def _can_be_wrong(study: Study, site: Site) -> bool:
+    if site in study.matches:
+        return not study.is_vouched_for(site) and site.line > 0 and not study.line_of(site).is_loop
     replaces = study.source_of(site.name, study.positions[site.line]) is not None
     return study.is_doubtful(site) or study.is_loop_result(site) or replaces
 
@@ -124,10 +149,12 @@ def _inputs(study: Study, site: Site) -> list[Site]:
 
 
 def _fits(example: Example, table: Array) -> Iterator[tuple[Fit, Array]]:
-    for sign in (1, -1):
+    arrays = {name: each for name, each in example.arguments.items() if getattr(each, "ndim", 0)}
+    largest = max(arrays, key=lambda name: len(arrays[name]), default="")
+    for sign, per in dict.fromkeys([(1, ""), (-1, ""), (1, largest)]):
         for number, milestone in example.milestones.items():
             for order in orders(milestone.table, table.shape):
-                fit = Fit(number, order, sign)
+                fit = Fit(number, order, sign, per)
                 wanted = fit.table(example, table)
                 if wanted is not None and not same(table, wanted):
                     yield fit, wanted

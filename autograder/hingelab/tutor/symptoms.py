@@ -90,7 +90,7 @@ def _not_finite(study: Study) -> Remark | None:
     for line, node, value, operands in _operations(study):
         if not operands or np.isfinite(value).all() or "inf" in line.quote(node):
             continue
-        if not all(np.isfinite(each).all() for _, each in operands):
+        if not all(each.size and np.isfinite(each).all() for _, each in operands):
             continue
         last, given = operands[-1]
         kind = "nan" if np.isnan(value).any() else "-inf" if value.min() == -np.inf else "inf"

@@ -106,8 +106,10 @@ class _Stepper:
         self._own = self._recorded(self._program)
         self._mended = self._recorded(diagnosis.mended) if diagnosis.mended else None
         self._right = lab.right(self._own.run, example)
+        self._is_right = len(self._right) == len(example.expected)
         matcher = Matcher(example)
         self._matches = matcher.matches(self._own)
+        self._akin = matcher.akin(self._own)
         self._meant = matcher.matches(self._mended) if self._mended else {}
 
     def _recorded(self, program: Program) -> Recording:
@@ -116,8 +118,7 @@ class _Stepper:
     def summary(self) -> str:
         if self._own.run.error:
             return "It does not get to the end on this example."
-        is_right = len(self._right) == len(self.example.expected)
-        return f"Its result is {'right' if is_right else 'wrong'} on this example."
+        return f"Its result is {'right' if self._is_right else 'wrong'} on this example."
 
     def steps(self) -> list[Step]:
         steps: list[Step] = []
@@ -175,6 +176,11 @@ class _Stepper:
         milestone = self._meant.get(site) or self._matches.get(site)
         if milestone and milestone.name == GIVEN:
             milestone, is_right = None, None if is_right else is_right
+        lesson_name = milestone.name if milestone else ""
+        is_harmless = self._is_right or (mended is not None and is_right is None)
+        if not milestone and site in self._akin and is_harmless:
+            is_right, akin = True, self._akin[site].name
+            lesson_name = akin and f"{akin}, shifted or scaled"
         about = f"shape {last.array.shape}" if last.array.ndim else ""
         skipped: Array | None = self._own.skipped(site)
         if len(events) > 1 and table.ndim <= 2:
@@ -184,9 +190,7 @@ class _Stepper:
             table, skipped = last.array, None
             wrong = None if wrong is None else np.asarray(wrong[last.turns])
         shown = table.astype(bool) if last.array.dtype == bool else table
-        return Value(
-            name, shown, about, is_right, wrong, milestone.name if milestone else "", skipped
-        )
+        return Value(name, shown, about, is_right, wrong, lesson_name, skipped)
 
     def _result(self, name: str, site: Site, number: int) -> Value:
         value = _plain(name, self._own.values[site][-1].value)

@@ -2,11 +2,14 @@
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from hingelab.checks.exercise import Array
 from hingelab.tutor.edits import Edit, Scene, is_whole
+from hingelab.tutor.lines import Line
+from hingelab.tutor.small_edits import token_edits
 
 SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@"}
 FUNCTIONS = ("np.exp({})", "np.log({})", "np.sqrt({})", "np.abs({})", "np.sign({})")
@@ -49,13 +52,39 @@ def storage_edits(scene: Scene) -> Iterator[Edit]:
             yield scene.replaced(node.value, f"np.copy({text})", "alias")
 
 
+def repeated_slips(scene: Scene) -> Iterator[Edit]:
+    """A misunderstanding shows on every line that has the same expression."""
+    later = scene.program[scene.position + 1 :]
+    for edit in (*token_edits(scene), *storage_edits(scene)):
+        if edit.focus is None or not edit.new_text:
+            continue
+        old = scene.line.quote(edit.focus)
+        twins = {
+            line: replace(line, text=line.spliced(node, edit.new_text))
+            for line in later
+            for node in _repeatable(line)
+            if line.quote(node) == old and line.source is scene.line.source
+        }
+        if twins and edit.focus in _repeatable(scene.line):
+            lines = [*edit.lines, *(twins.get(line, line) for line in later)]
+            yield replace(edit, stop=len(scene.program), lines=lines, twins=list(twins))
+
+
+def _repeatable(line: Line) -> list[ast.expr]:
+    """A name or a constant comes up everywhere, so it counts only as a whole right-hand side."""
+    nodes = [n for n in ast.walk(line.node) if isinstance(n, ast.BinOp | ast.Call | ast.Subscript)]
+    return [*nodes, line.node.value] if isinstance(line.node, ast.Assign) else [*nodes]
+
+
 def lost_terms(scene: Scene) -> Iterator[Edit]:
-    """A term or a factor that is one of the student's own variables."""
+    """A term or a factor that is one of the student's own variables, or a part of this line."""
+    parts = {scene.line.quote(n): scene.value(n) for n, _ in scene.nodes if isinstance(n, ast.Call)}
+    known = scene.arrays | {text: value for text, value in parts.items() if value is not None}
     for node, parent in scene.nodes:
         value = _operand(scene, node, parent)
         if value is None or not _is_term(node, parent):
             continue
-        for name, other in scene.arrays.items():
+        for name, other in known.items():
             if other.dtype.kind == "f" and other.shape in ((), value.shape, (*value.shape[:1], 1)):
                 for operator in "*/+-":
                     text = f"({scene.line.quote(node)}) {operator} {name}"

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from hingelab.checks.exercise import Array
-from hingelab.tutor.examples import close
+from hingelab.tutor.examples import ORDINARY, close
 from hingelab.tutor.lines import Line, headings_above
 from hingelab.tutor.recording import RETURNED, Site
 from hingelab.tutor.remarks import Remark, listed, quoted
@@ -68,8 +68,11 @@ def on_repair(study: Study, repair: Repair, briefly: bool = False) -> Remark:
         work = study.lab.runner.work
         if edit.focus.id in work.data or edit.focus.id in work.shared:
             pointer = f"`{edit.focus.id}` is a variable of your notebook, not of this function."
-    right = [] if briefly else study.right_inputs(line)
+    right = [] if briefly else study.right_inputs(line, repair.recording)
     sentences = [right_so_far(right), _effect(study, repair), pointer]
+    if edit.twins:
+        numbers = listed([str(twin.origin.lineno) for twin in edit.twins])
+        sentences.append(f"The same goes for line{'s' if edit.twins[1:] else ''} {numbers}.")
     return Remark(line, " ".join(filter(None, sentences)), edit.focus)
 
 
@@ -86,9 +89,11 @@ def on_rival(study: Study, repair: Repair, rival: Repair) -> Remark:
     """A second line at which the same thing could be mended."""
     if repair.edit.kind == rival.edit.kind == "missing":
         name = rival.edit.lines[0].writes[0]
-        return Remark(rival.edit.blamed, f"Or a step that changes `{name}` could come here.")
+        text = f"The missing step would work just as well after this line, as a change of `{name}`."
+        return Remark(rival.edit.blamed, text)
     remark = on_repair(study, rival, briefly=True)
-    return replace(remark, text=f"Or it could be mended here. {remark.text}")
+    instead = f"A change here would do in place of one at line {repair.edit.blamed.origin.lineno}."
+    return replace(remark, text=f"{instead} {remark.text}")
 
 
 def right_so_far(names: list[str]) -> str:
@@ -199,7 +204,10 @@ def _effect(study: Study, repair: Repair) -> str:
     for site in _results(study, line):
         if difference := _difference(study, repair, site):
             when = " after the loop" if study.is_loop_result(site) else ""
-            return on_example(study, f"{subject(study, site)}{when} {difference}.")
+            sentence = f"{subject(study, site)}{when} {difference}."
+            if study.example.stage == ORDINARY[0] and "reg" in line.reads and " is 0" in sentence:
+                return f"With `reg` = 0, {sentence}"
+            return on_example(study, sentence)
     return ""
 
 
@@ -227,6 +235,8 @@ def _missing(study: Study, repair: Repair) -> str:
     if is_within:
         return f"A step that changes `{name}` is missing after this line, within the loop."
     text = f"A step that changes `{name}` is missing after this line."
+    if site and site.line == edit.blamed.id and study.is_doubtful(site) and site not in study.akin:
+        text = f"Either this line is wrong, or a step that changes `{name}` is missing after it."
     if edit.lines[0].depth < edit.blamed.depth:
         text = f"A step that changes `{name}` is missing after the block that ends here."
     if site in study.recording.tables and Site(-1, name) in after.tables:
