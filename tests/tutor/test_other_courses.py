@@ -56,6 +56,7 @@ def keys():
         (BACKWARD, '["x"].T', '["x"]', 3),
         (NETWORK, "(hidden > 0)", "(hidden < 0)", 8),
         (NETWORK, "    dhidden = dhidden * (hidden > 0)\n", "", 7),
+        (NETWORK, "(hidden > 0)", "((hidden > 0) | (hidden < -50))", 8),  # only pytest sees it
         (NETWORK, "out - targets", "out + targets", 4),
     ],
 )

@@ -96,6 +96,43 @@ def test_two_slips_in_one_value(notebook):
     assert "a step is missing" in second.text
 
 
+def test_an_overflow_gets_its_line_beside_an_ordinary_slip(notebook):
+    code = changed(SOFTMAX_LOOPS, "        s = s - s.max()\n", "", "-= 1", "+= 1")
+    sign, shift, *_ = notebook.located(code).places
+    assert (sign.line, shift.line) == (8, 4)
+    assert shift.text.endswith("This is left after the change at line 8.")
+
+
+def test_one_misunderstanding_on_two_lines(notebook):
+    code = changed(SVM_LOOPS, "+= X[i]", "+= margin * X[i]", "-= X[i]", "-= margin * X[i]")
+    (place,) = notebook.located(code).places
+    assert (place.line, place.text[-26:]) == (18, "The same goes for line 19.")
+
+
+def test_a_list_that_is_never_made_or_never_filled(notebook):
+    code = changed(SVM_LOOPS, "loss += margin", "terms.append(margin)", "loss /=", "loss = 0 /")
+    assert notebook.located(code).places[0].line == 17
+    code = changed(SVM_LOOPS, "loss = 0.0", "terms = []", "loss += margin", "pass")
+    code = changed(code, "loss /= num_train", "loss = np.mean(terms)")
+    assert "`terms`" in notebook.located(code).places[0].text
+
+
+def test_a_scaled_value_is_right_if_the_scale_does_no_harm(notebook):
+    early = "p = np.exp(s) / total / N\n    q = p - np.eye(W.shape[1])[y] / N"
+    code = changed(SOFTMAX_TABLES, "p = np.exp(s) / total\n    p[np.arange(N), y] -= 1", early)
+    code = changed(code, "X.T @ p / N + 2", "X.T @ q + 3")
+    assert "`q` is right" in notebook.located(code).places[0].text
+    code = changed(code, "X.T @ q + 3", "X.T @ q + 2", "total / N", "total / N / N")
+    assert not any("`p` is right" in place.text for place in notebook.located(code).places)
+
+
+def test_the_edit_for_one_slip_is_not_quoted_for_the_next(notebook):
+    code = changed(
+        SOFTMAX_LOOPS, "np.log(total) - s[y[i]]", "-np.log2(np.exp(s[y[i]]) / total + 1e-9)"
+    )
+    assert not any("np.log(" in place.text for place in notebook.located(code).places)
+
+
 def test_a_crash_is_marked_where_it_was_made_and_where_it_showed(notebook):
     made, shown = notebook.located(changed(SVM_TABLES, ".reshape(N, 1)", "")).places
     assert (made.line, shown.line) == (4, 5)

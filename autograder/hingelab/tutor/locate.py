@@ -36,7 +36,7 @@ class Diagnosis:
     """A version that gives the right values, which no student is shown."""
 
     def add(self, slips: list[list[Remark]], written: Program) -> None:
-        """Later slips are seen in a partly mended program, whose changed lines must not be quoted."""
+        """Later slips are seen in a partly mended program, whose changed lines stay unquoted."""
         earlier = self.slips[0][0] if self.slips else None
         for first, *others in slips:
             if first.line not in written:

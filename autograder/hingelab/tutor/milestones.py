@@ -79,9 +79,8 @@ def _inputs_of_check(key: Key, reference: Function, check: Check) -> list[Case]:
         given = inspect.signature(reference).bind(*arguments, **named).arguments
         case = deepcopy(dict(given))
         result = reference(*arguments, **named)
-        is_plain = all(isinstance(each, np.ndarray | int | float) for each in case.values())
         in_order = list(case) == list(inspect.signature(reference).parameters)[: len(case)]
-        if is_plain and in_order and size(case) <= LARGEST_INPUT:
+        if _is_plain(case) and in_order and size(case) <= LARGEST_INPUT:
             tried.append(case)
         return result
 
@@ -95,6 +94,13 @@ def _inputs_of_check(key: Key, reference: Function, check: Check) -> list[Case]:
         with suppress(AssertionError):  # the build reports a reference that fails a check
             check.test(attempt)
     return tried[:MOST_INPUTS]
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, dict):
+        return all(isinstance(name, str) and _is_plain(each) for name, each in value.items())
+    is_array = isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
+    return is_array or isinstance(value, int | float)
 
 
 def _steps(exercise: Exercise, reference: Function, cases: Sequence[Case | None]) -> list[Any]:

@@ -42,7 +42,8 @@ class Fit:
         ):
             return None
         divisor = len(example.arguments[self.per]) if self.per else 1
-        return self.sign * milestone.table.transpose(self.order).reshape(like.shape) / divisor
+        table = milestone.table.transpose(self.order).reshape(like.shape)
+        return np.asarray(self.sign * table / divisor)
 
 
 def first_swap(study: Study) -> Swap | None:
