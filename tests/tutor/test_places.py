@@ -109,6 +109,13 @@ def test_one_misunderstanding_on_two_lines(notebook):
     assert (place.line, place.text[-26:]) == (18, "The same goes for line 19.")
 
 
+def test_the_penalty_before_the_mean_is_no_slip_of_indentation(notebook):
+    means = "    loss /= num_train\n    dW /= num_train\n"
+    code = changed(SVM_LOOPS, means, "", "    return", f"{means}    return")
+    place = notebook.located(code).places[0]
+    assert (place.line, "Look at the order" in place.text) == (20, True)
+
+
 def test_a_list_that_is_never_made_or_never_filled(notebook):
     code = changed(SVM_LOOPS, "loss += margin", "terms.append(margin)", "loss /=", "loss = 0 /")
     assert notebook.located(code).places[0].line == 17
@@ -121,9 +128,10 @@ def test_a_scaled_value_is_right_if_the_scale_does_no_harm(notebook):
     early = "p = np.exp(s) / total / N\n    q = p - np.eye(W.shape[1])[y] / N"
     code = changed(SOFTMAX_TABLES, "p = np.exp(s) / total\n    p[np.arange(N), y] -= 1", early)
     code = changed(code, "X.T @ p / N + 2", "X.T @ q + 3")
-    assert "`q` is right" in notebook.located(code).places[0].text
+    assert "`q` are right" in notebook.located(code).places[0].text
     code = changed(code, "X.T @ q + 3", "X.T @ q + 2", "total / N", "total / N / N")
-    assert not any("`p` is right" in place.text for place in notebook.located(code).places)
+    place = notebook.located(code).places[0]
+    assert (place.line, "`p` is 5 times too small" in place.text) == (7, True)
 
 
 def test_the_edit_for_one_slip_is_not_quoted_for_the_next(notebook):

@@ -14,6 +14,9 @@ def layout_edits(scene: Scene) -> Iterator[Edit]:
     program, position, line = scene.program, scene.position, scene.line
     if not line.depth or line.text.startswith(CLAUSES) or line.text == "pass":
         return
+    yield from _reordered(program, position, position + 1)
+    if [each.depth for each in program[position + 1 : position + 3]] == [line.depth] * 2:
+        yield from _reordered(program, position, position + 2)
     stop = position
     for _ in range(LONGEST_RUN):
         stop = end_of(program, stop)
@@ -21,7 +24,6 @@ def layout_edits(scene: Scene) -> Iterator[Edit]:
         yield from _inwards(program, position, stop)
         if stop == len(program) or program[stop].depth != line.depth:
             break
-    yield from _reordered(program, position)
     if not line.is_heading:
         yield Edit(position, position + 1, [replace(line, text="pass")], line, "harmful")
 
@@ -58,13 +60,14 @@ def _inwards(program: Program, start: int, stop: int) -> Iterator[Edit]:
                 break
 
 
-def _reordered(program: Program, start: int) -> Iterator[Edit]:
+def _reordered(program: Program, start: int, stop: int) -> Iterator[Edit]:
     """After a later statement that has to do with the same variable."""
-    line = program[start]
-    stop = later = end_of(program, start)
+    moved, line, later = program[start:stop], program[start], stop
+    reads = {name for each in moved for name in each.reads}
+    writes = {name for each in moved for name in each.writes}
     for _ in range(LONGEST_RUN):
         if line.is_heading or later == len(program) or program[later].depth != line.depth:
             return
         other, later = program[later], end_of(program, later)
-        if {*line.writes} & {*other.reads, *other.writes} or {*line.reads} & {*other.writes}:
-            yield Edit(start, later, [*program[stop:later], line], line, "too early")
+        if writes & {*other.reads, *other.writes} or reads & {*other.writes}:
+            yield Edit(start, later, [*program[stop:later], *moved], line, "too early")

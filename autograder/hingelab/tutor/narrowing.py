@@ -138,7 +138,7 @@ def _goes_wrong(study: Study, swap: Swap, lines: list[Line]) -> list[Remark]:
         doubt = f"The mistake is here or on line {others}, or a step is missing."
     remarks = [Remark(lines[-1], f"{right} {wrong} {doubt}".strip())] if lines else []
     also = f"This line goes into {name}, and could not be confirmed as right."
-    return remarks + [Remark(line, also) for line in lines[:-1]]
+    return remarks + [Remark(line, also) for line in reversed(lines[:-1])]
 
 
 def _how_far(study: Study, swap: Swap, lines: list[Line]) -> str:

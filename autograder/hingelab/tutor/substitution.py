@@ -86,16 +86,22 @@ def suspects(study: Study, site: Site, is_first_swap: bool) -> list[Line]:
         if each == site or (each not in harmless and _can_be_wrong(study, each))
         for line in study.writers(each)
     }
-    found |= {loop for line in found for loop in _doubtful_loops(study, line)}
+    found |= {heading for line in found for heading in _doubtful_headings(study, line)}
     own = sorted((line for line in found if not line.added), key=lambda line: line.id)
     return [line for line in own if not _only_hands_back(line)] or own
 
 
-def _doubtful_loops(study: Study, line: Line) -> list[Line]:
-    """Those around a line in which no value meets a milestone, so that their passes may be off."""
-    confirmed = {loop for site in study.matches for loop in study.recording.loops[site.line]}
-    around = headings_above(study.program, study.positions[line.id])
-    return [each for each in around if each.is_loop and each.id not in confirmed]
+def _doubtful_headings(study: Study, line: Line) -> list[Line]:
+    """The loops and conditions around a line under which no value meets a milestone."""
+
+    def around(each: Line) -> list[Line]:
+        return headings_above(study.program, study.positions[each.id])[1:]
+
+    right = [
+        each for site in study.matches if study.is_vouched_for(site) for each in study.writers(site)
+    ]
+    confirmed = {heading for each in right for heading in around(each)}
+    return [each for each in around(line) if each not in confirmed and each.reads]
 
 
 def _only_hands_back(line: Line) -> bool:

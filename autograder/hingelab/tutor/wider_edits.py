@@ -55,17 +55,19 @@ def storage_edits(scene: Scene) -> Iterator[Edit]:
 def repeated_slips(scene: Scene) -> Iterator[Edit]:
     """A misunderstanding shows on every line that has the same expression."""
     later = scene.program[scene.position + 1 :]
-    for edit in (*token_edits(scene), *storage_edits(scene)):
-        if edit.focus is None or not edit.new_text:
-            continue
-        old = scene.line.quote(edit.focus)
-        twins = {
-            line: replace(line, text=line.spliced(node, edit.new_text))
-            for line in later
-            for node in _repeatable(line)
-            if line.quote(node) == old and line.source is scene.line.source
-        }
-        if twins and edit.focus in _repeatable(scene.line):
+    repeated: dict[str, dict[Line, ast.expr]] = {}
+    for line in later:
+        for node in _repeatable(line) if line.source is scene.line.source else []:
+            repeated.setdefault(line.quote(node), {})[line] = node
+    own = [node for node in _repeatable(scene.line) if scene.line.quote(node) in repeated]
+    if not own:
+        return
+    for edit in (*token_edits(scene), *storage_edits(scene), *wider_edits(scene)):
+        if edit.new_text and edit.focus and edit.focus in own:
+            twins = {
+                line: replace(line, text=line.spliced(node, edit.new_text))
+                for line, node in repeated[scene.line.quote(edit.focus)].items()
+            }
             lines = [*edit.lines, *(twins.get(line, line) for line in later)]
             yield replace(edit, stop=len(scene.program), lines=lines, twins=list(twins))
 

@@ -42,7 +42,7 @@ POINTERS = {
     "unused": "This line works out a value, and then does nothing with it.",
     "too deep": "Look at its indentation: should it stand inside the block of line {block}?",
     "too shallow": "Look at its indentation: it stands outside the block above it.",
-    "once": "This line runs once, before the loop below, and not on each of its passes.",
+    "once": "Look at where it stands: before the loop below, and not in it.",
     "too early": "Look at the order of this line and those after it.",
     "harmful": "What is this line for? It spoils a value that the lines below need.",
     "unguarded": "This loop treats all its passes alike, but one of them should not count.",
