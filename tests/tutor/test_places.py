@@ -116,6 +116,18 @@ def test_the_penalty_before_the_mean_is_no_slip_of_indentation(notebook):
     assert (place.line, "Look at the order" in place.text) == (20, True)
 
 
+def test_a_line_too_many_is_not_said_to_be_out_of_order(notebook):
+    again = "    p = np.exp(p) / np.exp(p).sum(axis=1, keepdims=True)\n    p[np"
+    place = notebook.located(changed(SOFTMAX_TABLES, "    p[np", again)).places[0]
+    assert (place.line, "What is this line for?" in place.text) == (8, True)
+
+
+def test_a_helper_that_is_called_once_has_no_passes(notebook):
+    helper = "def best(scores):\n    found = scores.argmin(1)\n    return found"
+    code = "def error_rate(scores, y):\n    return np.mean(best(scores) != y)"
+    assert "is wrong in every entry" in notebook.located(helper, code).places[0].text
+
+
 def test_a_list_that_is_never_made_or_never_filled(notebook):
     code = changed(SVM_LOOPS, "loss += margin", "terms.append(margin)", "loss /=", "loss = 0 /")
     assert notebook.located(code).places[0].line == 17

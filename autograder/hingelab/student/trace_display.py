@@ -59,6 +59,8 @@ def _indented(step: Step) -> str:
 def _entry(number: float) -> str:
     if isinstance(number, bool):
         return str(number)
+    if abs(number) < 1e9 and number == round(number):
+        return str(round(number))
     is_usual = not number or 0.01 <= abs(number) < 1e5
     return f"{round(number, 3) + 0:g}" if is_usual else f"{number:.2g}"
 
@@ -85,10 +87,12 @@ def _cells(value: Value) -> list[list[Cell]]:
 def _judgement(value: Value) -> str:
     if value.is_right is None:
         return ""
-    known_as = f" (the lesson's `{value.lesson_name}`)" if value.lesson_name else ""
-    if value.lesson_name == value.name:
+    known_as = f"the lesson's `{value.lesson_name}`" if value.lesson_name else ""
+    if value.is_akin:
+        known_as = f"{known_as or 'one of the steps'}, shifted or scaled"
+    elif value.lesson_name == value.name:
         known_as = ""
-    return f"{'✓ right' if value.is_right else '✗ wrong'}{known_as}"
+    return f"{'✓ right' if value.is_right else '✗ wrong'}" + (f" ({known_as})" if known_as else "")
 
 
 def _row_html(code: str, seen: str, is_marked: bool) -> str:

@@ -34,6 +34,13 @@ class Example:
     """For each returned value, the arrays that it consists of. None if any value will do."""
     milestones: dict[int, Milestone]
 
+    @property
+    def label(self) -> str:
+        """The start of a sentence that holds for this example only."""
+        arrays = {n: v for n, v in self.arguments.items() if isinstance(v, np.ndarray)}
+        name = max(arrays, key=lambda name: arrays[name].size, default="")
+        return f"With `{name}` of shape {arrays[name].shape}" if name else "On one example"
+
 
 def inputs_of(key: Key) -> list[tuple[str, Case, bool]]:
     """Each input's stage, and whether it is one of the fixed ones that have milestones."""

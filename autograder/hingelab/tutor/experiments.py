@@ -94,10 +94,19 @@ class Lab:
         return run
 
     def right(self, run: Run, example: Example) -> set[int]:
-        if run.error or (example.stage == UNCHANGED and changed(example, run.arguments)):
+        if run.error or (example.stage == UNCHANGED and self.changed(example, run)):
             return set()
         parts = zip(parts_of(self.exercise, run.value), example.expected, strict=True)
         return {k for k, each in enumerate(parts) if is_right(*each, self.tolerance)}
+
+    def changed(self, example: Example, run: Run) -> list[str]:
+        """The names of the arrays that a call has altered, and should not have."""
+        return [
+            name
+            for (name, before), after in zip(example.arguments.items(), run.arguments, strict=True)
+            if isinstance(before, np.ndarray) and name not in self.exercise.may_change
+            if not (before.shape == after.shape and np.allclose(before, after, 1e-9, 1e-9, True))
+        ]
 
     def trials(
         self, program: Program, standing: Standing, edits: Iterable[Edit], budget: int
@@ -149,16 +158,6 @@ class Lab:
         elif batch[1:]:
             yield from self._versions(program, batch[: len(batch) // 2])
             yield from self._versions(program, batch[len(batch) // 2 :])
-
-
-def changed(example: Example, arguments: Sequence[Any]) -> list[str]:
-    """The names of the arrays that a call has altered."""
-    return [
-        name
-        for (name, before), after in zip(example.arguments.items(), arguments, strict=True)
-        if isinstance(before, np.ndarray)
-        and not (before.shape == after.shape and np.allclose(before, after, 1e-9, 1e-9, True))
-    ]
 
 
 def _richness(example: Example) -> tuple[int, int, int]:

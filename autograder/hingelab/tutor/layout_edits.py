@@ -14,6 +14,8 @@ def layout_edits(scene: Scene) -> Iterator[Edit]:
     program, position, line = scene.program, scene.position, scene.line
     if not line.depth or line.text.startswith(CLAUSES) or line.text == "pass":
         return
+    if not line.is_heading:  # first, for a line that is moved past its use is as good as gone
+        yield Edit(position, position + 1, [replace(line, text="pass")], line, "harmful")
     yield from _reordered(program, position, position + 1)
     if [each.depth for each in program[position + 1 : position + 3]] == [line.depth] * 2:
         yield from _reordered(program, position, position + 2)
@@ -24,8 +26,6 @@ def layout_edits(scene: Scene) -> Iterator[Edit]:
         yield from _inwards(program, position, stop)
         if stop == len(program) or program[stop].depth != line.depth:
             break
-    if not line.is_heading:
-        yield Edit(position, position + 1, [replace(line, text="pass")], line, "harmful")
 
 
 def _at_depth(lines: Program, depth: int) -> list[Line]:

@@ -85,13 +85,7 @@ class Matcher:
         for site, table in recording.tables.items():
             content = (table.shape, table.tobytes())
             if content not in self._akin:
-                like = (
-                    self._like(table.shape) if is_telling(table) and not self.match(table) else []
-                )
-                near = [
-                    each for each, known in like if each.name != GIVEN and is_akin(table, known)
-                ]
-                self._akin[content] = min(near, key=lambda each: not each.name, default=None)
+                self._akin[content] = self._nearest(table)
             if milestone := self._akin[content]:
                 found[site] = milestone
         return found
@@ -100,6 +94,17 @@ class Matcher:
         if not is_telling(table):
             return None
         return next((each for each, known in self._like(table.shape) if same(table, known)), None)
+
+    def _nearest(self, table: Array) -> Milestone | None:
+        """One with a name, and with one shift or factor for the whole table, if there is any."""
+        if not is_telling(table) or self.match(table):
+            return None
+        near = [
+            (not each.name, not is_akin(table.ravel(), known.ravel()), each)
+            for each, known in self._like(table.shape)
+            if each.name != GIVEN and is_akin(table, known)
+        ]
+        return min(near, key=lambda each: each[:2])[2] if near else None
 
     def _like(self, shape: tuple[int, ...]) -> list[tuple[Milestone, Array]]:
         if shape not in self._arranged:

@@ -3,12 +3,13 @@
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from hingelab.checks.exercise import Array
 from hingelab.tutor.crashes import crash, operands_of
-from hingelab.tutor.experiments import Lab, changed
+from hingelab.tutor.experiments import Lab
 from hingelab.tutor.lines import Line, Program
 from hingelab.tutor.recording import Recorder, Recording, Site
 from hingelab.tutor.remarks import Remark, listed, quoted
@@ -21,7 +22,11 @@ Operands = list[tuple[ast.expr, Array]]
 def symptom(study: Study) -> Remark | None:
     """Where the trouble shows, which need not be where it was made."""
     if study.recording.run.error:
-        return crash(study.program, study.recording)
+        seen, label = crash(study.program, study.recording), study.example.label
+        # The verdict quotes the smallest example, whose lengths of 1 tell the axes apart less well.
+        if seen and "has shape" in seen.text and label != study.standing.failures[study.part].label:
+            return replace(seen, text=f"{label}, {seen.text[0].lower()}{seen.text[1:]}")
+        return seen
     return _not_finite(study) or accidental_table(study)
 
 
@@ -42,7 +47,7 @@ def spoilt_argument(lab: Lab, program: Program) -> Remark | None:
     recorder = Recorder(lab.runner, program)
     for example in lab.stages[lab.ordinary - 1]:
         recording = recorder.record(example.arguments)
-        for name in changed(example, recording.run.arguments):
+        for name in lab.changed(example, recording.run):
             spoilt = recording.run.arguments[list(example.arguments).index(name)]
             for line in program:
                 if own := _written_into(line, spoilt, recording):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hingelab.checks.exercise import Array, Case, size
+from hingelab.checks.exercise import Array, CacheOf, Case, size
 from hingelab.checks.key import Key
 from hingelab.checks.verdicts import Place, Verdict
 from hingelab.tutor.crashes import crash
@@ -35,6 +35,8 @@ class Value:
     """Which entries are, if that is known."""
     lesson_name: str = ""
     skipped: Array | None = None
+    is_akin: bool = False
+    """It is the lesson's value but for a shift or a scale that does no harm."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,8 @@ def _decimals(case: Case) -> int:
 def _plain(name: str, value: Any) -> Value:
     if (array := numbers(value)) is not None:
         return Value(name, array, f"shape {array.shape}" if array.ndim else "")
+    if isinstance(value, CacheOf):
+        return Value(name, about=f"from your {value.function}")
     if callable(value):
         return Value(name, about=f"the function {getattr(value, '__name__', '')}".strip())
     if isinstance(value, np.ndarray):
@@ -176,11 +180,11 @@ class _Stepper:
         milestone = self._meant.get(site) or self._matches.get(site)
         if milestone and milestone.name == GIVEN:
             milestone, is_right = None, None if is_right else is_right
-        lesson_name = milestone.name if milestone else ""
         is_harmless = self._is_right or (mended is not None and is_right is None)
-        if not milestone and site in self._akin and is_harmless:
-            is_right, akin = True, self._akin[site].name
-            lesson_name = akin and f"{akin}, shifted or scaled"
+        is_akin = not milestone and site in self._akin and is_harmless
+        if is_akin:
+            milestone, is_right = self._akin[site], True
+        lesson_name = milestone.name if milestone else ""
         about = f"shape {last.array.shape}" if last.array.ndim else ""
         skipped: Array | None = self._own.skipped(site)
         if len(events) > 1 and table.ndim <= 2:
@@ -190,11 +194,13 @@ class _Stepper:
             table, skipped = last.array, None
             wrong = None if wrong is None else np.asarray(wrong[last.turns])
         shown = table.astype(bool) if last.array.dtype == bool else table
-        return Value(name, shown, about, is_right, wrong, lesson_name, skipped)
+        return Value(name, shown, about, is_right, wrong, lesson_name, skipped, is_akin)
 
     def _result(self, name: str, site: Site, number: int) -> Value:
         value = _plain(name, self._own.values[site][-1].value)
         got, wanted = self._own.values[site][-1].array, self.example.expected[number]
+        if wanted is None:  # it is not judged
+            return value
         wrong = None
         if got is not None and wanted and [got.shape] == [each.shape for each in wanted]:
             wrong = ~self._lab.tolerance.near(got, wanted[0])

@@ -120,6 +120,8 @@ def contrast(study: Study, site: Site, wanted: Array, shape: tuple[int, ...] | N
         return ""
     if not np.isfinite(got[~study.recording.skipped(site)]).all():
         return "holds inf or nan" if own.ndim else "is not a finite number"
+    if got.size == own.size:  # a single pass, as in a helper that is called once
+        got, wanted = got.reshape(own.shape), wanted.reshape(own.shape)
     compared = ~(np.isnan(got) | np.isnan(wanted))
     wrong = compared & ~close(got, wanted, TOLERANCE)
     if not wrong.any():
@@ -173,12 +175,7 @@ def on_example(study: Study, sentence: str) -> str:
     """Amounts and shapes are those of one example, and the sentence says so."""
     if not re.search(r"shape \(|runs|is needed|(?<!is 2) times too|too \w+\.$", sentence):
         return sentence[0].upper() + sentence[1:]
-    arrays = {n: v for n, v in study.example.arguments.items() if isinstance(v, np.ndarray)}
-    if not arrays:
-        return f"On one example, {sentence}"
-    name = max(arrays, key=lambda name: arrays[name].size)
-
-    return f"With `{name}` of shape {arrays[name].shape}, {sentence}"
+    return f"{study.example.label}, {sentence}"
 
 
 def _difference(study: Study, repair: Repair, site: Site) -> str:
