@@ -14,7 +14,6 @@ dependencies:
   - libseccomp # Linux only, as grading is: delete this line on macOS and Windows
   - markdown-it-py
   - matplotlib-base
-  - mdit-py-plugins
   - msgpack-python
   - nbgrader>=0.9.5,<0.10
   - numpy
