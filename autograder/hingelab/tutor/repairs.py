@@ -21,7 +21,7 @@ from hingelab.tutor.wider_edits import (
     wider_edits,
 )
 
-BUDGETS = (320_000, 180_000, 180_000, 230_000, 270_000)
+BUDGETS = (280_000, 160_000, 160_000, 205_000, 240_000)
 """For each tier, the work after which it is given up, in executed lines, so that no answer depends
 on a clock. Wide edits leave some for those after them, and for a second slip's smallest edits."""
 MOST_RANKED = 12

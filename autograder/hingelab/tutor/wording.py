@@ -30,7 +30,7 @@ POINTERS = {
     "extra": "Does every part of {focus} belong there?",
     "brackets": "Look at what is worked out first in {focus}.",
     "shape": "Look at the shape of {focus}.",
-    "incomplete": "Something has yet to be done to {focus}.",
+    "incomplete": "Look at {focus}: a term, a factor or an operation is missing there.",
     "whole numbers": "{focus} can hold only whole numbers or True and False, so what is stored "
     "in it later is changed to fit.",
     "alias": "This makes no copy of {focus}, so a change under one name shows under the other.",
