@@ -1,7 +1,7 @@
 """Seconds from a site's link to the first check's verdict, in a new browser profile.
 
-`python benchmarks/first_check.py dist/site`, on a site built with `--pyodide`: the browser reaches
-only loopback, so a student's download comes on top.
+`python benchmarks/first_check.py dist/site [ID]`, on a site built with `--pyodide`: the browser
+reaches only loopback, so a student's download comes on top. By default, the first assignment.
 """
 
 import re
@@ -13,11 +13,11 @@ from support.browser import browser_page, served, wait_for_python
 TARGET = 60
 
 
-def main(site: str) -> None:
+def main(site: str, assignment: str = "") -> None:
     with served(site) as address, browser_page() as (page, _):
         start = time.perf_counter()
         page.goto(address)
-        page.get_by_role("link").first.click()
+        page.locator(f'a[href*="path={assignment}"]').first.click()
         wait_for_python(page)
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
@@ -27,4 +27,4 @@ def main(site: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])
