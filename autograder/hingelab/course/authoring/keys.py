@@ -95,8 +95,11 @@ def _practice_key(
             if name in explanations
         }
     key = Key(exercise, PRACTICE_SEED, main, edges, probes, explanations, titles)
-    helpers = _helper_records(key, reference, siblings)
-    return replace(key, helpers=helpers, milestones=record(key, function))
+    try:  # both run the exercise's own checks
+        helpers = _helper_records(key, reference, siblings)
+        return replace(key, helpers=helpers, milestones=record(key, function))
+    except BrokenCheck as error:
+        raise UserError(f"{key.name} cannot be checked. {error}") from None
 
 
 def with_hidden_inputs(
@@ -188,8 +191,5 @@ def _helper_records(key: Key, reference: Direct, siblings: Collection[str]) -> d
         with silenced():
             key.main.read(reference)
         if records:
-            try:
-                judge(key, live(reference.function, limited=False), 1)
-            except BrokenCheck as error:
-                raise UserError(f"{key.name} cannot be checked. {error}") from None
+            judge(key, live(reference.function, limited=False), 1)
     return records
