@@ -16,9 +16,11 @@ def compare(folder: Path, assignment: str, size: int) -> bool:
     download = write_class(
         folder / "class", {n: dumps(nb) for n, nb in notebooks.items()}, assignment
     )
-    course = copy_course(folder / "course")
-    ours = timed("hingelab", "grade", assignment, download, "--json", cwd=course)
-    assert len(list(course.glob("feedback/*/*/*.html"))) == size
+    # The median of three fresh courses, because a run this short is at the mercy of the machine.
+    courses = [copy_course(folder / f"course{number}") for number in range(3)]
+    runs = [timed("hingelab", "grade", assignment, download, "--json", cwd=c) for c in courses]
+    ours = sorted(runs, key=lambda run: run.seconds)[1]
+    assert len(list(folder.glob("course*/feedback/*/*/*.html"))) == 3 * size
 
     copies = [stock_course(folder / f"stock{n}", assignment, trimmed=True) for n in range(CORES)]
     for number, (name, notebook) in enumerate(notebooks.items()):
@@ -38,6 +40,7 @@ def compare(folder: Path, assignment: str, size: int) -> bool:
     theirs = {name: score for root in copies for name, score in stock_scores(root).items()}
     differing = {name: (s, theirs[name]) for name, s in ours.scores.items() if s != theirs[name]}
     print(f"{assignment}, {size} students: {ours.seconds:.1f} s against {seconds:.0f} s")
+    print(f"  our three runs: {', '.join(f'{run.seconds:.1f} s' for run in runs)}")
     print(f"  scores that differ: {differing or 'none'}")
     target = 50 if assignment == "02_svm" else 20
     return verdict("  ratio", seconds / ours.seconds, "x", target, at_least=True) and not differing
