@@ -251,3 +251,9 @@ def test_nothing_is_given_away_of_a_prediction_or_a_formula(notebook, code):
         "Go through this line again."
     ]
     assert not any(steps for *_, steps in key.milestones)
+
+
+@pytest.mark.parametrize("name", ["example", "code", "arguments", "most_lines", "self"])
+def test_an_undefined_name_may_be_one_of_the_tutors_own(notebook, name):
+    code = changed(SVM_LOOPS, "loss += margin", f"loss += {name}")
+    assert notebook.located(code).places[0].line == 17

@@ -84,7 +84,7 @@ class Lab:
         failing.sort(key=lambda example: not runs[example].error)
         return failing[0] if failing else standing.failures[part]
 
-    def run(self, code: CodeType, example: Example, **hooks: Any) -> Run:
+    def run(self, code: CodeType, example: Example, /, **hooks: Any) -> Run:
         """The student's own version comes first, and sets the bound for the others."""
         if most_lines := self._most_lines.get(example):
             return self.runner.run(code, example.arguments, most_lines, **hooks)

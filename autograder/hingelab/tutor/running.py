@@ -73,7 +73,7 @@ class Runner:
             return None
         return code
 
-    def run(self, code: CodeType, case: Case, most_lines: int = MOST_LINES, **hooks: Any) -> Run:
+    def run(self, code: CodeType, case: Case, most_lines: int = MOST_LINES, /, **hooks: Any) -> Run:
         namespace = self.work.shared | {n: _copied(v) for n, v in self.work.data.items()}
         namespace.update(hooks, _Stopped=Stopped)
         arguments = [_copied(value) for value in case.values()]
