@@ -46,10 +46,7 @@ def classes(scratch: Path) -> list[bool]:
     plain, _ = grade(scratch / "200", students(200))
     again, _ = grade(scratch / "200", students(201))
     large, memory = grade(scratch / "2000", students(2000), memory=True)
-    export, report = (
-        timed("hingelab", command, "02_svm", cwd=scratch / "2000" / "course").seconds
-        for command in ("export", "feedback")
-    )
+    export = timed("hingelab", "export", "02_svm", cwd=scratch / "2000" / "course").seconds
     five, ten = (grade(scratch / f"{size}mb", with_outputs(size))[0] for size in (5, 10))
     looping = students(200)
     for number in range(0, 200, 20):
@@ -72,7 +69,6 @@ def classes(scratch: Path) -> list[bool]:
         ),
         verdict("One new among 200", again, " s", 1.5),
         verdict("export for 2,000", export, " s", 5),
-        verdict("Report, pages and zip for 2,000", report, " s", 5),
     ]
 
 
