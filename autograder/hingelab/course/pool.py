@@ -7,7 +7,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from hingelab.sandbox.launcher import CAN_FORK
@@ -18,6 +18,13 @@ Done = TypeVar("Done")
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if CAN_FORK else os.cpu_count() or 1
+
+
+def favour_throughput() -> None:
+    """For this process and those it starts: a reply on the wire no longer interrupts its sender."""
+    if CAN_FORK:
+        with suppress(OSError):  # some containers have no such policy
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from hingelab.course.grading.workers import grading
 from hingelab.course.layout import Course
 from hingelab.course.nbgrader.gradebook import Gradebook, open_gradebook
 from hingelab.course.nbgrader.settings import read_settings, student_ids
+from hingelab.course.pool import favour_throughput
 from hingelab.course.reports.publish import prepare_pages, publish
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
@@ -53,6 +54,7 @@ def grade(
     if confined and not CAN_FORK:
         raise refusal("this is not Linux")
 
+    favour_throughput()
     with course.locked(), ExitStack() as stack:
         policy_of(course, assignment)  # a typo in it should stop the run before it starts
         grader = None

@@ -37,7 +37,19 @@ class HandedIn:
     @cached_property
     def other_words(self) -> list[Written]:
         """Those in no answer; and those added below one too, while another is not found."""
-        passages = other_words(self.assignment, self.work.cells, self.files)
+        return self._unseen(other_words(self.assignment, self.work.cells, self.files))
+
+    @property
+    def other_prose(self) -> list[Written]:
+        """The same outside code cells, which are much the slower to search."""
+        return self._unseen(self._prose)
+
+    @cached_property
+    def _prose(self) -> list[Written]:
+        cells = [cell for cell in self.work.cells if not self.assignment.is_code(cell)]
+        return other_words(self.assignment, cells, self.files)
+
+    def _unseen(self, passages: list[Written]) -> list[Written]:
         if all(answer.found for answer in self.answers.values()):
             return self._outside_answers(passages)
         return passages
@@ -77,8 +89,7 @@ class HandedIn:
 
     @cached_property
     def _beside_an_answer(self) -> list[str]:
-        cells = [cell for cell in self.work.cells if not self.assignment.is_code(cell)]
-        prose = self._outside_answers(other_words(self.assignment, cells, self.files))
+        prose = self._outside_answers(self._prose)
         documents = [file for file in self.files if not file.name.endswith(".py")]
         return [each.text for each in prose] + _digests(documents)
 

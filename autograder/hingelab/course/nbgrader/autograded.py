@@ -59,7 +59,7 @@ def _exercises(
 
 def _everything_else(handed: HandedIn, code: Mapping[str, Definition]) -> list[dict[str, Any]]:
     assignment, seen = handed.assignment, {each.text for each in code.values()}
-    shown = [_cell("markdown", _answer(each)) for each in handed.other_words if not each.in_code]
+    shown = [_cell("markdown", _answer(each)) for each in handed.other_prose]
     for cell in filter(assignment.is_code, handed.work.cells):
         if cell.source.rstrip() not in seen and not assignment.is_untouched([cell]):
             shown.append(_cell("code", shortened(cell.source)))
