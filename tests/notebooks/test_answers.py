@@ -168,7 +168,7 @@ def test_words_in_code_are_shown_before_a_blank_gets_0(name, line):
     cells = with_code(name, line)
     assert not any(answer.found for answer in written_answers(SVM, cells).values())
     (words,) = other_words(SVM, cells)
-    assert words.in_code and max(line.split(), key=len) in words.text
+    assert max(line.split(), key=len) in words.text
 
 
 DEEPNOTE = (

@@ -25,7 +25,6 @@ class Written:
     found: bool = True
     """False if there is no text, and yet the answer may be somewhere else."""
     pictures: dict[str, str] = field(default_factory=dict)
-    in_code: bool = False
 
 
 def written_answers(
@@ -60,7 +59,7 @@ def other_words(
         if _is_unedited(assignment, cell):
             continue
         if assignment.is_code(cell):
-            passage = Written(_words_in_code(assignment, cell), in_code=True)
+            passage = Written(_words_in_code(assignment, cell))
         else:
             text, pictures = with_pictures(_own_text(assignment, cell), cell, files)
             passage = Written(text, pictures=pictures)
