@@ -185,13 +185,13 @@ def test_hostile_markdown_stays_text_at_the_desk_and_in_feedback(marked, address
 
     marker.find("Hostile")
     assert_inert("#answer .rendered")
-    with page.expect_download():
-        page.click("text=notes.html")
     with page.expect_popup() as opened:
         page.click("text=notes.txt")
     opened.value.wait_for_url("**/notes.txt")
     expect(opened.value.locator("body")).to_contain_text("<script>window.ran=1</script> Yet more")
     assert opened.value.evaluate("[window.origin, window.ran]") == ["null", None]
+    with page.expect_download():  # last, as its own short-lived tab is a popup too
+        page.click("text=notes.html")
 
     marker.press("1", "c")
     marker.type("<img src=x id=injected onerror=window.ran=1>")

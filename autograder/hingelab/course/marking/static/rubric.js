@@ -66,7 +66,9 @@ export function editRubric(cell, rubric, adding) {
   $("textarea", adding ? rows.at(-1) : rows[0]).focus();
   return new Promise((done) => {
     let sending = false;
-    dialog.onclose = () => done();
+    dialog.onclose = () => {
+      if (!dialog.open) done(); // or it is the late event of a dialog dismissed just before
+    };
     dialog.oncancel = (event) => {
       if (sending) event.preventDefault();
     };
