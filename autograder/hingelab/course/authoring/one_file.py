@@ -5,14 +5,13 @@ from pathlib import Path
 
 import nbformat
 
-from hingelab.checks.folder import EXERCISES_FILE, PRACTICE_KEY_FILE
 from hingelab.course.authoring.handout import released_files, zip_without_solutions
 from hingelab.course.authoring.release import dumps
 from hingelab.course.authoring.wheel import package_files
 from hingelab.course.files import write_atomically
 from hingelab.course.layout import Course
 from hingelab.errors import UserError
-from hingelab.notebooks.shipped import OUTLINE_FILE
+from hingelab.student.start import CHECK_FILES
 
 MAX_BUNDLE = 10 * 2**20
 # A new folder for every kernel: one with a fixed name could hold another build, or another user's.
@@ -67,5 +66,5 @@ def write_one_file(course: Course, assignment_id: str) -> Path:
 
 def _data_files(course: Course, assignment_id: str) -> list[str]:
     """What the lesson's own cells may open or import."""
-    ours = {f"{assignment_id}.ipynb", EXERCISES_FILE, PRACTICE_KEY_FILE, OUTLINE_FILE}
+    ours = {f"{assignment_id}.ipynb", *CHECK_FILES}
     return sorted(released_files(course, assignment_id).keys() - ours)

@@ -7,6 +7,7 @@ from nbgrader import preprocessors
 from nbgrader.converters import GenerateAssignment
 
 from hingelab.course.layout import Course
+from hingelab.course.nbgrader.registration import KERNEL
 from hingelab.errors import UserError
 from hingelab.notebooks.numbering import renumbered
 
@@ -31,12 +32,8 @@ def released_notebook(course: Course, assignment_id: str) -> bytes:
     except (RuntimeError, SyntaxError, ValueError, nbformat.ValidationError) as error:
         raise UserError(f"source/{assignment_id} cannot be released: {error}") from None
     # The author's kernel, Python and widgets mean nothing on another machine.
-    notebook.metadata = nbformat.from_dict(
-        {
-            "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-            "language_info": {"name": "python"},
-        }
-    )
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    notebook.metadata = nbformat.from_dict(metadata)
     for cell in notebook.cells:
         cell.metadata.pop("execution", None)
     return dumps(notebook)
