@@ -1,13 +1,16 @@
 """Takes from a forked child everything but computing, reading libraries and a scratch folder."""
 
+import ctypes
 import errno
 import fcntl
 import os
 import resource
 import signal
 import site
+import struct
 import sys
 import sysconfig
+import tempfile
 from pathlib import Path
 
 import landlock
@@ -20,7 +23,9 @@ from hingelab.sandbox import limits
 
 READ = FSAccess.READ_FILE | FSAccess.READ_DIR
 NOBODY = 65534
-PR_SET_PDEATHSIG = 1
+PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
+SECCOMP_MODE_FILTER = 2
+INSTRUCTION_BYTES = 8
 MADV_HWPOISON = 100
 # Everything else is refused: sockets, signals, processes and threads, chmod, links, mounts.
 # So is deleting, because a deleted file that stays mapped would fill the disk unseen.
@@ -48,7 +53,7 @@ class Confiner:
         for look_up in (get_create_ruleset, get_add_rule, get_restrict_self, get_prctl):
             look_up()  # each is cached
         self._by_user = by_user
-        self._filter = _system_call_filter()
+        self._filter = _CompiledFilter(_system_call_filter())
         self._readable = _libraries()
         self.measure_memory()
 
@@ -79,6 +84,23 @@ class Confiner:
         rules.allow(os.devnull, rules=self._write)
         rules.allow(scratch, rules=self._in_scratch)
         rules.apply()
+
+
+class _CompiledFilter:
+    """libseccomp's own `load` would compile the rules again in every child."""
+
+    def __init__(self, rules: pyseccomp.SyscallFilter) -> None:
+        with tempfile.TemporaryFile(dir=".") as file:
+            rules.export_bpf(file)
+            file.seek(0)
+            code = file.read()
+        self._code = ctypes.create_string_buffer(code)
+        sock_fprog = struct.pack("HP", len(code) // INSTRUCTION_BYTES, ctypes.addressof(self._code))
+        self._program = ctypes.create_string_buffer(sock_fprog)
+
+    def load(self) -> None:
+        get_prctl()(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        get_prctl()(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(self._program), 0, 0)
 
 
 def _libraries() -> set[str]:
