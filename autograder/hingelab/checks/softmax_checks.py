@@ -1,13 +1,15 @@
 """The checks particular to the softmax loss: where it starts, and whether it is stable."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from hingelab.checks.attempt import Attempt, Failed
-from hingelab.checks.exercise import Array, Case
+from hingelab.checks.exercise import Array
 from hingelab.checks.loss_checks import (
     LOOSE,
+    Sample,
     expect_at_the_start,
     expect_exactly,
     loss_case,
@@ -56,16 +58,17 @@ def test_softmax_starts_near_log_c(attempt: Attempt) -> None:
     expect_at_the_start(attempt, "log C", {classes: np.log(classes) for classes in (2, 10)})
 
 
-def _shifted(shifts: Sequence[float]) -> Case:
+@cache
+def _shifted(*shifts: float) -> Sample:
     """Two examples whose scores all move by their shift, which softmax ignores."""
     W = [[0.5, -1, 0.25, 0], [1, 0.5, -0.5, -1], [1, 1, 1, 1]]
-    return loss_case(W, np.column_stack([[1, -0.5], [0.5, 1], shifts]), [1, 3])
+    return Sample(loss_case(W, np.column_stack([[1, -0.5], [0.5, 1], shifts]), [1, 3]))
 
 
 def _shift_problem(attempt: Attempt) -> Finding | None:
-    cases = [_shifted(each) for each in ([0, 0], [2, -1], [1e3, 1e3], [-1e3, -1e3], [1e3, -1e3])]
+    samples = [_shifted(*each) for each in ([0, 0], [2, -1], [1e3, 1e3], [-1e3, -1e3], [1e3, -1e3])]
     # The last row of dW belongs to the shifts themselves.
-    unshifted, nudged, high, low, apart = (each[:-4] for each in results_on(attempt, cases))
+    unshifted, nudged, high, low, apart = (each[:-4] for each in results_on(attempt, samples))
     if not agree(nudged, unshifted, LOOSE):
         raise Failed  # not a softmax yet, as the checks of its values say
     for shift, results, if_infinite in (1000, high, NO_SHIFT), (-1000, low, NEGATIVE_UNSHIFTED):
@@ -106,16 +109,16 @@ def test_tiny_probabilities(attempt: Attempt) -> None:
         )
         raise Failed(Finding(text, "epsilon_in_log", "The loss has a ceiling"))
     slopes = np.array([[0.0, 0, 0], [0, 1, -1], [1, 0, -1]])
-    for case, got, loss, row in zip(far, results, (0, 1000, 6000), slopes, strict=True):
-        expect_exactly(attempt, case, got, loss, row)
+    for sample, got, loss, row in zip(far, results, (0, 1000, 6000), slopes, strict=True):
+        expect_exactly(attempt, sample, got, loss, row)
 
 
 def _why_not_finite(attempt: Attempt, results: Sequence[Array]) -> Finding:
     if _shift_problem(attempt) == NO_SHIFT:
         raise Failed  # one cause at a time: the shift comes first
     # exp(720) overflows, while exp(-720) is not yet 0. And a log of 0 leaves dW as it was.
-    cases = [one_example(0, 720, 0), one_example(0, 30, 0), one_example(-15, -15, 15)]
-    far_behind, behind, ahead = results_on(attempt, cases)
+    samples = [one_example(0, 720, 0), one_example(0, 30, 0), one_example(-15, -15, 15)]
+    far_behind, behind, ahead = results_on(attempt, samples)
     for far, near in (far_behind, behind), (results[0], ahead):
         if not np.isfinite(far[0]) and not agree(far[1:], near[1:], LOOSE):
             return WRONG_SHIFT

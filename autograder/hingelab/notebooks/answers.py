@@ -32,10 +32,10 @@ def written_answers(
 ) -> dict[str, Written]:
     """`files` are the student's other files. An answer that is found and empty is a true blank."""
     answers = {}
+    owners = [_answered_in(assignment, cell) for cell in cells]
     for name in assignment.written_points:
-        passages = [
-            _as_markdown(text, cell, files) for cell, text in _passages(assignment, name, cells)
-        ]
+        typed = _passages(assignment, name, cells, owners)
+        passages = [_as_markdown(text, cell, files) for cell, text in typed]
         text = "\n\n".join(dict.fromkeys(text for text, _ in passages if text))
         pictures = {link: url for _, each in passages for link, url in each.items()}
         answers[name] = Written(text, pictures=pictures)
@@ -44,7 +44,7 @@ def written_answers(
     anything_else = bool(empty and (files or other_words(assignment, cells)))
     another_is_answered = len(empty) < len(answers)
     for name in empty:
-        has_its_cell = any(name in _answered_in(assignment, cell) for cell in cells)
+        has_its_cell = any(name in names for names in owners)
         if anything_else or assignment.is_task(name) or (another_is_answered and not has_its_cell):
             answers[name] = Written("", found=False)
     return answers
@@ -79,16 +79,18 @@ def _as_markdown(text: str, cell: Cell, files: Sequence[File]) -> tuple[str, dic
 
 
 def _passages(
-    assignment: Assignment, name: str, cells: Sequence[Cell]
+    assignment: Assignment, name: str, cells: Sequence[Cell], owners: Sequence[list[str]]
 ) -> Iterator[tuple[Cell, str]]:
     """What was typed into the question's cell, into the answer's, and into cells added below."""
+    question = assignment.question_cell(name)
+    last_line = question.source.strip().rpartition("\n")[2]
     below = False
-    for cell in cells:
-        if answered := _answered_in(assignment, cell):
+    for cell, answered in zip(cells, owners, strict=True):
+        if answered:
             below = name in answered
             if below:
                 yield cell, _without_frame(assignment, name, cell)
-        elif _is_question_cell(assignment, name, cell):
+        elif last_line and (cell.id == question.id or last_line in cell.source):
             below = True
             yield cell, _own_text(assignment, cell)
         elif below and not _is_the_lessons(assignment, cell):
@@ -108,12 +110,6 @@ def _answered_in(assignment: Assignment, cell: Cell) -> list[str]:
         and title in cell.source
         and re.search(rf"{re.escape(title)}(?!\d)", cell.source)
     ]
-
-
-def _is_question_cell(assignment: Assignment, name: str, cell: Cell) -> bool:
-    question = assignment.question_cell(name)
-    last_line = question.source.strip().rpartition("\n")[2]
-    return bool(last_line) and (cell.id == question.id or last_line in cell.source)
 
 
 def _is_the_lessons(assignment: Assignment, cell: Cell) -> bool:

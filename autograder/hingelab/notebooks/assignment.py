@@ -87,7 +87,8 @@ class Assignment:
     def has_line(self, line: str) -> bool:
         """Whether this edition of the lesson holds the line, or an earlier one did."""
         line = line.strip()
-        return line in self._lines or line_digest(line) in self._retired_lines
+        retired = self._retired_lines
+        return line in self._lines or bool(retired and line_digest(line) in retired)
 
     @cached_property
     def _lines(self) -> set[str]:

@@ -28,7 +28,7 @@ class Cell:
 
 
 def read_cells(data: bytes) -> list[Cell]:
-    if not data.strip():
+    if not data or data.isspace():
         raise UserError("the file is empty")
     if data.startswith(b"%PDF"):
         raise UserError("it is a PDF, not a notebook")
@@ -50,8 +50,8 @@ def without_bundle(cells: list[Cell]) -> list[Cell]:
     """Drop the engine that a one-file notebook carries, but no work that was typed below it."""
     kept = []
     for cell in cells:
-        titled = BUNDLE_START.search(cell.source, endpos=1_000)
-        if not (titled and (cell.id == BUNDLE_ID or "def _unpack(" in cell.source)):
+        unpacks = cell.id == BUNDLE_ID or "def _unpack(" in cell.source
+        if not (unpacks and BUNDLE_START.search(cell.source, endpos=1_000)):
             kept.append(cell)
             continue
         bundle, _, rest = cell.source.partition(BUNDLE_END)

@@ -60,6 +60,7 @@ class Helpers:
         self, assignment: Assignment, cells: Sequence[Cell], files: Mapping[str, bytes]
     ) -> None:
         self._texts: dict[str, list[str]] = {}
+        self._names: dict[str, set[str]] = {}
         for cell in filter(assignment.is_code, cells):
             if assignment.is_untouched([cell]):
                 continue
@@ -87,8 +88,13 @@ class Helpers:
         waiting = [code, "*"]
         while waiting:
             text = waiting.pop()
-            for name in {text, *NAME.findall(text)} & self._texts.keys():
+            for name in self._named_in(text):
                 new = set(self._texts[name]) - reached
                 reached |= new
                 waiting += new
         return sorted(reached)
+
+    def _named_in(self, text: str) -> set[str]:
+        if text not in self._names:  # an exercise's text is met again from each that calls it
+            self._names[text] = {text, *NAME.findall(text)} & self._texts.keys()
+        return self._names[text]

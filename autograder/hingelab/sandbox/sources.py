@@ -5,6 +5,7 @@ import linecache
 import sysconfig
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,7 @@ class Origin:
 _origins: dict[str, Sequence[Origin]] = {}
 
 
+@lru_cache(1_000)
 def filename_of(source: str) -> str:
     return f"<cell-{hashlib.sha1(source.encode()).hexdigest()[:12]}>"
 

@@ -1,10 +1,12 @@
 """Python and NumPy fill their caches on first use. The server does that once, for every child."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hingelab.sandbox.calls import Request
 from hingelab.sandbox.loader import Loaded
-from hingelab.sandbox.plan import Extent
+from hingelab.sandbox.plan import Extent, Plan
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.wire import pack, unpack
 
@@ -20,7 +22,8 @@ def f(X, y, scale):
 """
 
 
-def rehearse() -> None:
+def rehearse(setup: str, course_cells: Sequence[str]) -> None:
+    Plan(Program(course_cells, [], setup, course_cells)).earlier_stops(Extent.NEEDED)
     for number in range(10):
         loaded = Loaded(Program([f"{TYPICAL}#{number}"], ["f"]), in_sandbox=True)
         loaded.plan.earlier_stops(Extent.NEEDED)

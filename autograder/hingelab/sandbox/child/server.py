@@ -19,7 +19,6 @@ from hingelab.sandbox.child import serve
 from hingelab.sandbox.child.rehearsal import rehearse
 from hingelab.sandbox.launcher import INHERITED, ON_DEMAND
 from hingelab.sandbox.loader import Loaded, course_functions_muted
-from hingelab.sandbox.plan import course_statements
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.wire import Wire, WireError, unpack
 
@@ -33,8 +32,7 @@ def fork_on_request(control: socket.socket, guard: str) -> None:
         for module in modules:
             import_module(module)
         Loaded(Program([], [], setup), in_sandbox=True)
-        course_statements(tuple(course_cells))
-        rehearse()
+        rehearse(setup, course_cells)
         if guard != "none":
             from hingelab.sandbox.child.confine import Confiner
 
