@@ -3,7 +3,6 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial, wraps
 from itertools import count
@@ -163,30 +162,15 @@ def on_copies(calls: Iterator[int], callback: Function) -> Function:
 def _returned(
     function: Function, names: dict[str, Any], request: Request, budget: Budget | None
 ) -> Outcome:
-    def named(name: str) -> Function:
-        if name not in names:
-            raise NotImplementedError(f"There is no function named {name}.")
-        found: Function = names[name]
-        return found
-
-    def made(argument: Any) -> Any:
-        if not isinstance(argument, ResultOf):
-            return argument
-        maker, arguments = named(argument.function), [made(each) for each in argument.arguments]
-        result = Tracer(budget, counting=False).run(maker, *arguments)
-        if not isinstance(result, tuple | list) or len(result) <= argument.position:
-            raise Unusable(f"It needs what {argument.function} returns, which is not yet right.")
-        return result[argument.position]
-
     given = [*request.arguments, *request.keywords.values()]
     before = _state(given)
-    with _being_checked(names, request.stand_ins):
+    with _BeingChecked(names, request.stand_ins):
         if request.function:
-            function = named(request.function)
+            function = _named(names, request.function)
         if request.mode == "hide_globals":
             function = _without_notebook_data(function)
-        arguments = [made(each) for each in request.arguments]
-        keywords = {name: made(each) for name, each in request.keywords.items()}
+        arguments = [_made(each, names, budget) for each in request.arguments]
+        keywords = {name: _made(each, names, budget) for name, each in request.keywords.items()}
         tracer = Tracer(budget, counting=request.mode == "count_lines")
         value = plain(tracer.run(function, *arguments, **keywords))
     after = []
@@ -194,6 +178,24 @@ def _returned(
         after = [None if isinstance(each, ResultOf) else plain(each) for each in given]
     lines = tracer.steps if request.mode == "count_lines" else 0
     return Outcome(value, after, lines=lines)
+
+
+def _named(names: dict[str, Any], name: str) -> Function:
+    if name not in names:
+        raise NotImplementedError(f"There is no function named {name}.")
+    found: Function = names[name]
+    return found
+
+
+def _made(argument: Any, names: dict[str, Any], budget: Budget | None) -> Any:
+    if not isinstance(argument, ResultOf):
+        return argument
+    maker = _named(names, argument.function)
+    arguments = [_made(each, names, budget) for each in argument.arguments]
+    result = Tracer(budget, counting=False).run(maker, *arguments)
+    if not isinstance(result, tuple | list) or len(result) <= argument.position:
+        raise Unusable(f"It needs what {argument.function} returns, which is not yet right.")
+    return result[argument.position]
 
 
 def _raised(error: BaseException) -> Outcome:
@@ -215,11 +217,13 @@ def _state(value: Any) -> Any:
     """Equal before and after a call, unless the call changed the value."""
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
+    if isinstance(value, (float, int, str)):
+        return value
     if isinstance(value, (list, tuple)):
-        return [_state(item) for item in value]
+        return list(map(_state, value))
     if isinstance(value, dict):
         return {key: _state(item) for key, item in value.items()}
-    return value if isinstance(value, (int, float, str)) else id(value)
+    return id(value)
 
 
 def _globals_of(function: Function) -> dict[str, Any]:
@@ -228,29 +232,31 @@ def _globals_of(function: Function) -> dict[str, Any]:
     return getattr(function, "__globals__", {})
 
 
-_checks_under_way = 0
+class _BeingChecked:
+    """Within `with`, the stand-ins are among the student's globals."""
 
+    under_way = 0
 
-@contextmanager
-def _being_checked(names: dict[str, Any], stand_ins: Mapping[str, Function]) -> Iterator[None]:
-    global _checks_under_way
-    originals = {name: names[name] for name in stand_ins if name in names}
-    names.update(stand_ins)
-    _checks_under_way += 1
-    try:
-        yield
-    finally:
-        _checks_under_way -= 1
-        for name in stand_ins:
-            names.pop(name, None)
-        names.update(originals)
+    def __init__(self, names: dict[str, Any], stand_ins: Mapping[str, Function]) -> None:
+        self._names, self._stand_ins = names, stand_ins
+        self._originals = {name: names[name] for name in stand_ins if name in names}
+
+    def __enter__(self) -> None:
+        self._names.update(self._stand_ins)
+        _BeingChecked.under_way += 1
+
+    def __exit__(self, *_: object) -> None:
+        _BeingChecked.under_way -= 1
+        for name in self._stand_ins:
+            self._names.pop(name, None)
+        self._names.update(self._originals)
 
 
 def borrowed(name: str, function: Function | None) -> Function:
     """A function of another notebook. The grader never has it, so no exercise may rely on it."""
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        if _checks_under_way or function is None:
+        if _BeingChecked.under_way or function is None:
             raise Unusable(
                 f"It uses {name} from `my_function`, but that notebook is not handed in with "
                 "this one. Copy the function into this notebook."

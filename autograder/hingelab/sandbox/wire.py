@@ -1,7 +1,7 @@
 """Plain, bounded data between the grader and student code. Nothing here can run what it reads."""
 
 import numbers
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -60,36 +60,37 @@ def _foreign(value: Any) -> Foreign:
 
 def plain(value: Any, on_function: Callable[[Function], Any] = _foreign) -> Any:
     """A copy made of numbers, arrays, text, lists, tuples and dicts, without any behaviour."""
-    items = count()
+    return _copy(value, 0, count(), on_function)
 
-    def copy(value: Any, depth: int) -> Any:
-        if next(items) > 10 * MAX_ITEMS:
+
+def _copy(value: Any, depth: int, items: Iterator[int], on_function: Function) -> Any:
+    if next(items) > 10 * MAX_ITEMS:
+        raise TooLarge
+    kind = type(value)
+    if value is None or kind is float or (kind in (bool, int) and abs(value) < 2**63):
+        return value
+    if isinstance(value, NUMPY_TYPES) and value.dtype.kind in "biuf":
+        return _plain_array(value)
+    if isinstance(value, (str, bytes)):
+        if len(value) > limits.RESULT:
             raise TooLarge
-        kind = type(value)
-        if value is None or kind is float or (kind in (bool, int) and abs(value) < 2**63):
-            return value
-        if isinstance(value, NUMPY_TYPES) and value.dtype.kind in "biuf":
-            return _plain_array(value)
-        if isinstance(value, (str, bytes)):
-            if len(value) > limits.RESULT:
-                raise TooLarge
-            return str(value) if isinstance(value, str) else bytes(value)
-        if isinstance(value, (list, tuple, range, Mapping)) and depth < MAX_DEPTH:
-            if len(value) > MAX_ITEMS:
-                raise TooLarge
-            if not isinstance(value, (list, tuple, range)):
-                return {_key(copy(k, depth + 1)): copy(v, depth + 1) for k, v in value.items()}
-            copies = [copy(item, depth + 1) for item in value]
-            return tuple(copies) if isinstance(value, tuple) else copies
-        if isinstance(value, numbers.Real):
-            return float(value)
-        if isinstance(value, ResultOf):
-            return ResultOf(value.function, copy(value.arguments, depth), value.position)
-        if isinstance(value, np.ndarray):
-            return Foreign(f"array of {value.dtype}")
-        return on_function(value) if callable(value) else _foreign(value)
-
-    return copy(value, 0)
+        return str(value) if isinstance(value, str) else bytes(value)
+    if isinstance(value, (list, tuple, range, Mapping)) and depth < MAX_DEPTH:
+        if len(value) > MAX_ITEMS:
+            raise TooLarge
+        inside = (depth + 1, items, on_function)
+        if not isinstance(value, (list, tuple, range)):
+            return {_key(_copy(k, *inside)): _copy(v, *inside) for k, v in value.items()}
+        copies = [_copy(item, *inside) for item in value]
+        return tuple(copies) if isinstance(value, tuple) else copies
+    if isinstance(value, numbers.Real):
+        return float(value)
+    if isinstance(value, ResultOf):
+        arguments = _copy(value.arguments, depth, items, on_function)
+        return ResultOf(value.function, arguments, value.position)
+    if isinstance(value, np.ndarray):
+        return Foreign(f"array of {value.dtype}")
+    return on_function(value) if callable(value) else _foreign(value)
 
 
 def _plain_array(value: "np.ndarray[Any, Any] | np.generic") -> Any:

@@ -82,7 +82,7 @@ def grade(
                 grader = grader or stack.enter_context(_proven_grader(course, assignment, confined))
                 gradebook.invalidate(each.student for each in changed)
                 _grade_and_record(grader, gradebook, changed, fingerprints)
-        students, warnings = publish(course, assignment)
+        students, warnings = publish(course, assignment, collected.submissions)
 
     in_this_run = [student for student in students if student.id in fingerprints]
     warnings = [*settings.warnings, *left_out, *warnings, *_left_behind(students, assignment_id)]
@@ -95,9 +95,7 @@ def _proven_grader(
 ) -> Iterator[Grader]:
     guard: Guard = "landlock" if confined else "none"
     with launcher(guard, assignment.setup, assignment.code) as started:
-        # Both while the sandbox loads its libraries.
-        keys = grading_keys(course, assignment)
-        prepare_pages(assignment)
+        keys = grading_keys(course, assignment)  # while the sandbox loads its libraries
         if confined:
             secrets = [course.root, course.source(assignment.id), course.seed, Path.home()]
             prove_confinement(
@@ -136,6 +134,7 @@ def _grade_and_record(
         grading(grader, submissions) as batches,
         tqdm(total=len(submissions), desc="Grading", unit=" notebooks", disable=None) as bar,
     ):
+        prepare_pages(grader.assignment)  # while nothing is ready to be saved
         for batch in batches:
             gradebook.save(batch, fingerprints)
             bar.update(len(batch))

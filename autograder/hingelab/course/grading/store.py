@@ -1,5 +1,6 @@
 """Brings a download into `submitted/`, once all of it has been judged."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,10 +29,10 @@ class Collected:
     unplaced: list[str]
 
 
-def stored(root: Path, assignment: str) -> list[Submission]:
+def stored(root: Path, assignment: str, just_read: Sequence[Submission] = ()) -> list[Submission]:
     """Everyone's work as it is in `submitted/` now. Writes nothing."""
-    shelf = Shelf(root, assignment)
-    return [shelf.inspect(student)[0] for student in filter(is_safe, shelf.students())]
+    shelf, known = Shelf(root, assignment), {each.student: each for each in just_read}
+    return [known.get(name) or shelf.inspect(name)[0] for name in filter(is_safe, shelf.students())]
 
 
 def collect(

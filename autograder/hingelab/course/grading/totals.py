@@ -1,5 +1,6 @@
 """Where each student stands: the grader's record, staff's marks and the deadline, together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from shlex import quote
 
@@ -67,14 +68,20 @@ def read_standings(course: Course, assignment: Assignment) -> list[Standing]:
     return [student.standing for student in students]
 
 
-def read_class(course: Course, assignment: Assignment, check_work: bool = True) -> list[Student]:
+def read_class(
+    course: Course,
+    assignment: Assignment,
+    check_work: bool = True,
+    just_read: Sequence[Submission] = (),
+) -> list[Student]:
     """Everybody with stored work or a grade. Without `check_work`, submitted/ is not read."""
     excluded = read_settings(course.root).excluded
     policy, checks = policy_of(course, assignment), scoring_digest(course, assignment)
     with open_gradebook(course, assignment) as gradebook:
         gradebook.database.execute("BEGIN")  # both as of one moment, even during a run
         records, marks = gradebook.records(), gradebook.marks()
-    work = {each.student: each for each in stored(course.root, assignment.id)} if check_work else {}
+    submissions = stored(course.root, assignment.id, just_read) if check_work else []
+    work = {each.student: each for each in submissions}
 
     students = []
     for student in sorted((records.keys() | work.keys()) - excluded):

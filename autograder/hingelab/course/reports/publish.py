@@ -7,6 +7,7 @@ from hingelab.checks.verdicts import Verdict
 from hingelab.course.files import write_atomically
 from hingelab.course.grading.deadlines import FILE_NAME
 from hingelab.course.grading.handed_in import RECEIPTS
+from hingelab.course.grading.store import Submission
 from hingelab.course.grading.totals import Student, policy_of, read_class
 from hingelab.course.grading.unplaced import unplaced
 from hingelab.course.layout import Course
@@ -26,9 +27,11 @@ from hingelab.sandbox.launcher import CAN_FORK
 PAGES_WORTH_A_WORKER = 40
 
 
-def publish(course: Course, assignment: Assignment) -> tuple[list[Student], list[str]]:
+def publish(
+    course: Course, assignment: Assignment, just_read: Sequence[Submission] = ()
+) -> tuple[list[Student], list[str]]:
     """Returns the whole class, and any warnings about it."""
-    students = read_class(course, assignment)
+    students = read_class(course, assignment, just_read=just_read)
     with open_gradebook(course, assignment) as gradebook:
         gradebook.save_penalties(
             {s.id: s.earned * s.standing.lateness.fraction for s in students if s.marks}
