@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from commands import CORES, graded_cells, stock_course, stock_scores, timed, verdict
+from commands import CORES, Timed, graded_cells, stock_course, stock_scores, timed, verdict
 from support.synthetic import copy_course, dumps, student, write_class
 
 
@@ -16,12 +16,15 @@ def compare(folder: Path, assignment: str, size: int) -> bool:
     download = write_class(
         folder / "class", {n: dumps(nb) for n, nb in notebooks.items()}, assignment
     )
-    # The median of three fresh courses, because a run this short is at the mercy of the machine.
-    courses = [copy_course(folder / f"course{number}") for number in range(3)]
-    runs = [timed("hingelab", "grade", assignment, download, "--json", cwd=c) for c in courses]
-    ours = sorted(runs, key=lambda run: run.seconds)[1]
-    assert len(list(folder.glob("course*/feedback/*/*/*.html"))) == 3 * size
 
+    def grade_afresh(number: int) -> Timed:
+        course = copy_course(folder / f"course{number}")
+        run = timed("hingelab", "grade", assignment, download, "--json", cwd=course)
+        assert len(list(course.glob("feedback/*/*/*.html"))) == size
+        return run
+
+    # The machine's speed drifts from minute to minute, so ours are timed on both sides of theirs.
+    runs = [grade_afresh(number) for number in range(3)]
     copies = [stock_course(folder / f"stock{n}", assignment, trimmed=True) for n in range(CORES)]
     for number, (name, notebook) in enumerate(notebooks.items()):
         home = copies[number % CORES] / "submitted" / name
@@ -39,10 +42,12 @@ def compare(folder: Path, assignment: str, size: int) -> bool:
         grade_share(root)
     assert len(list(folder.glob("stock*/feedback/*/*/*.html"))) == size
 
+    runs += [grade_afresh(number) for number in range(3, 5)]
+    ours = sorted(runs, key=lambda run: run.seconds)[2]
     theirs = {name: score for root in copies for name, score in stock_scores(root).items()}
     differing = {name: (s, theirs[name]) for name, s in ours.scores.items() if s != theirs[name]}
     print(f"{assignment}, {size} students: {ours.seconds:.1f} s against {seconds:.0f} s")
-    print(f"  our three runs: {', '.join(f'{run.seconds:.1f} s' for run in runs)}")
+    print(f"  our five runs: {', '.join(f'{run.seconds:.1f} s' for run in runs)}")
     print(f"  scores that differ: {differing or 'none'}")
     target = 50 if assignment == "02_svm" else 20
     return verdict("  ratio", seconds / ours.seconds, "x", target, at_least=True) and not differing
