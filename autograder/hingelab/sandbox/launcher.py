@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Literal
 
+from hingelab.sandbox.limits import MB
 from hingelab.sandbox.wire import pack
 
 Guard = Literal["landlock", "user", "if_possible", "none"]
@@ -94,6 +95,9 @@ def _start(folder: Path, *arguments: object, **options: Any) -> "subprocess.Pope
         "MPLBACKEND": "agg",
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
+        # Or glibc would grow the heap for each message's buffer, and shrink it again.
+        "MALLOC_MMAP_THRESHOLD_": str(4 * MB),
+        "MALLOC_TRIM_THRESHOLD_": str(8 * MB),
     }
     command = [sys.executable, "-m", "hingelab.sandbox.child.server", *map(str, arguments)]
     streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)

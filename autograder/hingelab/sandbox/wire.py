@@ -20,8 +20,6 @@ MAX_ITEMS = 10_000
 MAX_DEPTH = 8
 
 _TUPLE_TAG = msgpack.ExtType(TUPLE, b"")
-# msgpack's own buffer is so large that each message would grow the heap and shrink it again.
-_packb: Callable[..., bytes] = partial(msgpack.packb, buf_size=1024)
 
 Function = Callable[..., Any]
 
@@ -115,7 +113,9 @@ def _key(copied: Any) -> Any:
 def pack(message: Any, functions: list[Function] | None = None) -> bytes:
     """Functions stay on this side, in `functions`. Only their positions in it cross."""
     extend = partial(_extend, functions)
-    return _packb(message, default=extend, strict_types=True, unicode_errors="replace")
+    return bytes(
+        msgpack.packb(message, default=extend, strict_types=True, unicode_errors="replace")
+    )
 
 
 def unpack(data: bytes, function_at: Callable[[int], Any] = _foreign) -> Any:
@@ -135,7 +135,7 @@ def unpack(data: bytes, function_at: Callable[[int], Any] = _foreign) -> Any:
 def _extend(functions: list[Function] | None, value: Any) -> Any:
     if isinstance(value, np.ndarray):
         code = MATRIX if isinstance(value, np.matrix) else ARRAY
-        return msgpack.ExtType(code, _packb([value.dtype.str, value.shape, value.tobytes()]))
+        return msgpack.ExtType(code, msgpack.packb([value.dtype.str, value.shape, value.tobytes()]))
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, dict):
