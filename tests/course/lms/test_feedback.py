@@ -13,8 +13,8 @@ PAGE = b"""<html><head><style>p{}</style></head><body><h1>7 of 20</h1><p>a &lt; 
 <math alttext="1/2"><mfrac><mn>1</mn><mn>2</mn></mfrac></math></body></html>"""
 
 
-def packed(origin):
-    data, notes = pack_feedback([("s", origin, PAGE)])
+def packed(origin, page=PAGE):
+    data, notes = pack_feedback([("s", origin, page)])
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}, notes
 
@@ -57,6 +57,13 @@ def test_canvas_gets_a_zip_a_script_or_a_pdf_in_reply_to_one(tmp_path):
     assert b"7 of 20" in script and compile(script, "feedback.py", "exec")
     document = returned(tmp_path, "a_11_92_work.pdf")[0]["a_11_92_feedback.pdf"]
     assert document.startswith(b"%PDF") and b"/Count 1" in document
+
+
+@pytest.mark.parametrize(("text", "fits"), [("é ✓ λ я", True), ("很好", False), ("अच्छा", False)])
+def test_a_pdf_that_would_lose_characters_is_left_out_and_named(text, fits):
+    origin = Origin("a", "canvas", "11", attempt=92, reply_to="92.pdf")
+    files, notes = packed(origin, f"<body><p>{text}</p></body>".encode())
+    assert (len(files), len(notes)) == ((1, 0) if fits else (0, 1))
 
 
 @pytest.mark.parametrize("name", ["a_11_90_work.docx", "a_11_text.html"])

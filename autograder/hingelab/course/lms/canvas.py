@@ -188,4 +188,5 @@ def feedback_file(student: str, origin: Origin, page: bytes) -> tuple[str, bytes
     if name.isdigit() or name == "anon":
         name = f"student{name}"
     who = origin.lms_id if origin.lms_id.startswith("anon_") else f"{name}_{origin.lms_id}"
-    return f"{who}_{upload.stem}_feedback{upload.suffix}", wrappers.BY_SUFFIX[upload.suffix](page)
+    data = wrappers.BY_SUFFIX[upload.suffix](page)
+    return (f"{who}_{upload.stem}_feedback{upload.suffix}", data) if data else None

@@ -21,5 +21,6 @@ def pack_feedback(pages: Iterable[tuple[str, Origin, bytes]]) -> tuple[bytes, li
         return packed.getvalue(), []
     return packed.getvalue(), [
         "Not in the zip, because Canvas would give the page the name of an upload as which it "
-        f"would not open. Attach it to a comment yourself: {', '.join(left_out)}"
+        "would not open, or of a PDF, whose font lacks some of its characters. Attach it to a "
+        f"comment yourself: {', '.join(left_out)}"
     ]

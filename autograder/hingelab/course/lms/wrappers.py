@@ -14,6 +14,7 @@ import nh3
 _FORMULA = re.compile(r'(?s)<math[^>]*? alttext="([^"]*)".*?</math>')
 _FORMULA_TAG_OR_DOLLAR = re.compile(rf"{_FORMULA.pattern}|<[^>]*>|\$")
 _LINES_ON_A_PAGE = 60
+_FONT = "DejaVu Sans Mono"  # comes with Matplotlib
 
 
 def _as_notebook(page: bytes) -> bytes:
@@ -49,17 +50,22 @@ def _as_zip(page: bytes) -> bytes:
     return packed.getvalue()
 
 
-def _as_pdf(page: bytes) -> bytes:
+def _as_pdf(page: bytes) -> bytes | None:
+    """None if the font lacks one of the page's characters, which would then be lost."""
     from matplotlib.backends.backend_pdf import PdfPages  # slow to import, and seldom needed
     from matplotlib.figure import Figure
+    from matplotlib.font_manager import findfont, get_font
 
     lines = [part for line in _text(page).splitlines() for part in wrap(line, 90) or [""]]
+    drawable = get_font(findfont(_FONT)).get_charmap()
+    if any(ord(character) not in drawable for line in lines for character in line):
+        return None
     packed = io.BytesIO()
     with PdfPages(packed) as document:
         for start in range(0, len(lines), _LINES_ON_A_PAGE):
             text = "\n".join(lines[start : start + _LINES_ON_A_PAGE])
             sheet = Figure(figsize=(8.5, 11))
-            sheet.text(0.08, 0.95, text, va="top", family="monospace", size=9, parse_math=False)
+            sheet.text(0.08, 0.95, text, va="top", family=_FONT, size=9, parse_math=False)
             document.savefig(sheet)
     return packed.getvalue()
 
@@ -85,7 +91,7 @@ def _text(page: bytes) -> str:
 
 
 # The best first.
-BY_SUFFIX: dict[str, Callable[[bytes], bytes]] = {
+BY_SUFFIX: dict[str, Callable[[bytes], bytes | None]] = {
     ".html": bytes,
     ".ipynb": _as_notebook,
     ".zip": _as_zip,
