@@ -253,6 +253,15 @@ def test_students_folders_are_not_taken_for_sections(packed):
     assert list(summary(packed(*names))[0]) == ["s1", "s2"]
 
 
+@pytest.mark.parametrize(
+    "layout",
+    ["{}/hw/a.ipynb", "{0}/{0}.ipynb", "{0}/{0}_hw/a.ipynb", "{0}/02_svm{0}/a.ipynb", "{}+a+b.zip"],
+)
+def test_students_own_folders_and_names_raise_no_doubt(packed, layout):
+    students, _ = summary(packed(*map(layout.format, ["s001", "s002"])))
+    assert [name[:4] for name in students] == ["s001", "s002"]
+
+
 def test_a_loose_file_named_after_the_assignment_is_nobody(packed):
     students, unplaced = summary(packed("02_svm.ipynb", "02_svm (1).ipynb", "s1.ipynb"))
     assert list(students) == ["s1"] and len(unplaced) == 2

@@ -136,8 +136,9 @@ class Survey:
             student, findings = next(iter(crowds.items()))
             first, second, *_ = findings.worked.values()
             raise UserError(
-                f"{student} would be one student, but holds a class: {first}, {second} and so on. "
-                "Unpack the download, and name the folder that has one entry for each student."
+                f"{student} would be one student, but holds different notebooks, such as {first} "
+                f"and {second}. If they are a class's, unpack the download, and name the folder "
+                "that has one entry for each student. If they are one student's, keep only one."
             )
 
 

@@ -11,8 +11,8 @@ def letters(name: str) -> str:
 
 def spellings(name: str) -> set[str]:
     """The name's letters, with the family name first or last."""
-    words = [letters(word) for word in re.split(r"[\s,_]+", name)]
-    return {"".join(words[start:] + words[:start]) for start in range(len(words))} - {""}
+    parts = [letters(word) for word in re.split(r"[\s,_]+", name)]
+    return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))} - {""}
 
 
 def agree(in_download: str, in_gradebook: str) -> bool:
@@ -21,7 +21,7 @@ def agree(in_download: str, in_gradebook: str) -> bool:
         return True
     if letters(_ascii(in_download)) in spellings(_ascii(in_gradebook)):
         return True
-    fewer, more = sorted((_words(in_download), _words(in_gradebook)), key=len)
+    fewer, more = sorted((words(in_download), words(in_gradebook)), key=len)
     return len(fewer) > 1 and fewer <= more
 
 
@@ -29,5 +29,5 @@ def _ascii(name: str) -> str:
     return name.encode("ascii", "ignore").decode()
 
 
-def _words(name: str) -> set[str]:
+def words(name: str) -> set[str]:
     return {letters(word) for word in re.split(r"[\s,_-]+", name)} - {""}

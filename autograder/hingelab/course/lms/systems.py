@@ -3,12 +3,14 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Protocol
 
 from hingelab.archives import File
 from hingelab.course.lms import blackboard, brightspace, canvas, folders, moodle
 from hingelab.course.lms.downloads import Download, Origin, is_work
 from hingelab.course.lms.folders import owner_of
+from hingelab.course.lms.names import words
 from hingelab.course.lms.sheet import Person, Sheet
 from hingelab.course.lms.tables import Table, read_table
 from hingelab.errors import UserError
@@ -39,6 +41,7 @@ class System(Source, Protocol):
 # The stricter come first: Canvas's file names, and Moodle's worksheet, are known by little.
 SYSTEMS: list[System] = [blackboard, brightspace, canvas, moodle]
 _CLASS_FOLDERS = ("submitted", "submissions")
+_LIKE_AN_ID = re.compile(r"[^\W\d_]*\d{3,}")
 
 
 def source_of(origin: Origin) -> Source:
@@ -71,9 +74,14 @@ def read_download(
     students: Collection[str],
     download: Download,
 ) -> None:
-    """Fills `download`. `title` is its file's name, and `students` are those known already."""
+    """Fills `download`. `title` is its own name, and `students` are those known already."""
     wrappers = {title, assignment, *_CLASS_FOLDERS}
+    if not _recognise(files) and _workers(files).isdisjoint(students):
+        whole = [replace(file, name=f"{title}/{file.name}") for file in files]
+        if title in students or _recognise(whole):  # staff have named one student's own folder
+            files = whole
     while not (system := _recognise(files)):
+        _refuse_exchange(files, assignment)
         inside = _inside(files, assignment, wrappers, students)
         if not inside:
             folders.read_download(files, assignment, assignments, download)
@@ -86,6 +94,19 @@ def read_download(
         elif (system, file.name) != (brightspace, brightspace.INDEX):
             download.strays.append((file, f"not named as in a {system.NAME.title()} download"))
     system.read_download(matches, download)
+
+
+def _refuse_exchange(files: list[File], assignment: str) -> None:
+    """nbgrader itself picks each student's upload there, and checks who owns it."""
+    # `nbgrader submit` makes inbound/<student>+<assignment>+<time>, and may add +<random>.
+    upload = re.compile(rf"(?:^|(?<=inbound/))[^/]+\+{re.escape(assignment)}\+[^/]+(?=/)")
+    for file in files:
+        if folder := upload.search(file.name):
+            raise UserError(
+                f"{folder[0]} is an upload in nbgrader's exchange, and not a student. With such "
+                "folders in <Exchange.root>/<course id>/inbound/, run `nbgrader collect "
+                f"{assignment} --update`, and then `hingelab grade {assignment}`."
+            )
 
 
 def _recognise(files: list[File]) -> System | None:
@@ -116,9 +137,14 @@ def _inside(
     if inside == files:
         return None
     system = _recognise(inside)
-    if len(tops) > 1:  # one download for each section, perhaps
-        return inside if system and _are_sections(system, inside, len(tops)) else None
     workers = _workers(inside)
+    if len(tops) > 1:  # a folder for each section, perhaps
+        if system:
+            return inside if _are_sections(system, inside, len(tops)) else None
+        if len(workers.intersection(students)) > len(workers) / 2:
+            return inside
+        _refuse_two_readings(files, assignment)
+        return None
     if system or not workers.isdisjoint(students):
         return inside
     if any(name.lower().startswith(assignment.lower()) for name in workers):
@@ -134,6 +160,38 @@ def _inside(
             "directly in a folder named after the student, and grade the folder that holds it."
         )
     return None
+
+
+def _refuse_two_readings(files: list[File], assignment: str) -> None:
+    """`Section A/s001/` and `s001/My work/` look alike, until two folders share an inner name."""
+    paths = [file.name.split("/") for file in files if is_work(file.name)]
+    depth = 1
+    while all(len(path) > depth for path in paths) and len({path[depth] for path in paths}) == 1:
+        depth += 1
+    tops: dict[str, str] = {}
+    for path in paths:
+        if not _may_name_a_student(path, depth, assignment):
+            return
+        if tops.setdefault(path[depth], path[0]) != path[0]:
+            return
+    if paths:
+        top, inner, file = paths[0][0], paths[0][depth], PurePosixPath(*paths[0])
+        raise UserError(
+            f"It is not clear whether {top} or {inner} is the student in {file}. If {top} holds "
+            "students, grade each such folder in turn. If it is a student, move that file to "
+            f"{top}/{assignment}{file.suffix}."
+        )
+
+
+def _may_name_a_student(path: list[str], depth: int, assignment: str) -> bool:
+    """Students name their own files and folders after the assignment, or after themselves."""
+    if len(path) <= depth:
+        return False
+    is_folder = len(path) > depth + 1
+    name = path[depth] if is_folder else PurePosixPath(path[depth]).stem
+    if name.lower().startswith(assignment.lower()) or words(path[0]) <= words(name):
+        return False
+    return is_folder or bool(_LIKE_AN_ID.fullmatch(name))
 
 
 def _are_sections(system: System, files: list[File], folders: int) -> bool:
