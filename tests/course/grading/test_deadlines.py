@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hingelab.course.grading.deadlines import Lateness, Policy, read_policy
+from hingelab.course.grading.shelf import with_time
 from hingelab.course.lms.downloads import Origin
 from hingelab.errors import UserError
 
@@ -104,6 +105,14 @@ def test_an_ambiguous_zone_is_the_courses_own_or_a_doubt(policy):
         late = policy("America/New_York", zone).lateness("a", origin)
         assert (late.fraction, late.doubt) == (0.1, "")
     assert not policy("percent_per_day = 10").lateness("a", origin).doubt
+
+
+@pytest.mark.parametrize(
+    ("clock", "doubt"), [("03-09 20:00", False), ("03-10 02:00", True), ("03-10 12:00", False)]
+)
+def test_a_time_without_a_zone_is_a_doubt_only_where_the_zone_matters(policy, clock, doubt):
+    origin = with_time(Origin("a"), {"timestamp.txt": f"2030-{clock}".encode()})
+    assert ("UTC or in America/New_York" in policy().lateness("a", origin).doubt) == doubt
 
 
 def test_formgraders_dates_are_honoured(policy):

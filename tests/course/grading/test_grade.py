@@ -71,6 +71,14 @@ def test_only_what_changed_is_graded_again_and_marks_stay(course, right):
     assert course.sql(MARKED) == [(1.5, 0.25, 1)]
 
 
+def test_a_lost_gradebook_is_not_replaced_by_one_without_the_marks(course, right):
+    course.grade({"s": right})
+    (course.root / "gradebook.db").unlink()
+    assert "from a backup" in course.run("hingelab", "grade", "02_svm", status=1).stderr
+    shutil.rmtree(course.root / "feedback/s/02_svm")
+    assert course.grade()["s"]["score"] == 20
+
+
 def test_our_own_fault_is_an_error_and_is_tried_again(course, right):
     obstacle = course.root / "autograded" / "a"
     obstacle.parent.mkdir(exist_ok=True)

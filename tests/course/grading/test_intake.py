@@ -5,12 +5,14 @@ import os
 import re
 import shutil
 import zipfile
+from datetime import datetime, timezone
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hingelab.course.grading import imports
+from hingelab.course.grading.deadlines import Policy
 from hingelab.course.grading.shelf import Shelf
 from hingelab.course.grading.store import collect, stored
 from hingelab.course.grading.unplaced import dismiss, unplaced
@@ -94,16 +96,46 @@ def test_a_download_of_essays_or_of_nothing_is_refused(root, path):
 @pytest.mark.parametrize(
     "files",
     [
-        {f"Section {n // 2}/s{n}/02_svm.ipynb": OWN[n] for n in range(4)},
         {f"Lab {n // 2}/s{n}.ipynb": OWN[n] for n in range(4)},
         {f"Sheet 2/02_svm_s{n}.ipynb": OWN[n] for n in range(3)},
         {"week 2.zip": zipped({f"a_{n}_9{n}_x.ipynb": OWN[n] for n in range(3)})},
         {f"Sheet 2/In/s{n}/a.ipynb": OWN[n] for n in range(2)} | {"Sheet 2/Key/a.ipynb": OWN[4]},
     ],
-    ids=["sections", "pairs", "files named by staff", "a zip in a zip", "beside a solution"],
+    ids=["pairs", "files named by staff", "a zip in a zip", "beside a solution"],
 )
 def test_a_class_is_never_taken_for_one_student(root, path, files):
-    refused(root, write_zip(path, files), "would be one student, but holds a class")
+    refused(root, write_zip(path, files), "would be one student, but holds different notebooks")
+
+
+@pytest.mark.parametrize("size", [1, 2])
+@pytest.mark.parametrize("layout", ["{}/02_svm.ipynb", "{}.ipynb", "{}.zip", "{}/02_svm/a.ipynb"])
+def test_sections_are_refused_until_their_students_are_known(root, path, layout, size):
+    names = [f"Section {n // size}/{layout.format(f's00{n}')}" for n in range(3)]
+    files = dict(zip(names, OWN, strict=False))
+    deeper = {name.replace("/", "/submitted/", 1): work for name, work in files.items()}
+    for download in (files, deeper):
+        refused(root, write_zip(path, download), "whether Section 0 or s000")
+    collect(root, "02_svm", write_zip(path, {f"s00{n}/a.ipynb": OWN[4] for n in range(2)}))
+    found = collect(root, "02_svm", write_zip(path, files)).submissions
+    assert [each.student for each in found] == ["s000", "s001", "s002"]
+
+
+@pytest.mark.parametrize("wrapper", ["", "inbound/", "exchange/hingelab/inbound/"])
+@pytest.mark.parametrize("random", ["", "+aB-3_x"])
+def test_the_exchanges_own_folders_are_left_to_nbgrader(root, path, wrapper, random):
+    folder = wrapper + "s00{}+02_svm+2027-01-15 23:59:00.000000 UTC" + random
+    files = {f"{folder.format(n)}/02_svm.ipynb": OWN[n] for n in range(2)}
+    files["exchange/hingelab/outbound/02_svm/02_svm.ipynb"] = dumps(blank())
+    refused(root, write_zip(path, files), "nbgrader collect 02_svm --update")
+
+
+@pytest.mark.parametrize("folder", ["Student 001_5001_assignsubmission_file", "Student_001_5001"])
+def test_one_students_own_folder_replaces_their_work(root, path, tmp_path, folder):
+    collect(root, "02_svm", moodle_zip(path, CLASS))
+    (tmp_path / folder).mkdir()
+    (tmp_path / folder / "mine.ipynb").write_bytes(OWN[4])
+    collect(root, "02_svm", tmp_path / folder)
+    assert notebooks(root) == [OWN[4], *OWN[1:3]]
 
 
 def test_one_students_accidents_do_not_stop_the_class(root, path):
@@ -147,11 +179,29 @@ def test_an_unpacked_download_is_dated_by_its_files(root, path, tmp_path):
     refused(root, tmp_path / "monday", "seems older")
 
 
-def test_work_that_loses_its_timestamp_is_reported(root, path):
-    stamped = {"s/a.ipynb": OWN[0], "s/timestamp.txt": b"2030-01-15 12:00:00 UTC"}
-    collect(root, "02_svm", write_zip(path, stamped))
-    [line] = collect(root, "02_svm", write_zip(path, {"s/a.ipynb": OWN[1]})).unplaced
-    assert "no timestamp.txt" in line
+@pytest.mark.parametrize(
+    ("name", "doubt"),
+    [
+        ("s/a.ipynb", True),
+        ("A_1_assignsubmission_file/a.ipynb", True),
+        ("a_LATE_1_90_a.ipynb", True),
+        ("a_1_90_a.ipynb", False),
+        ("HW_a_attempt_2030-01-14-10-00-00_a.ipynb", False),
+    ],
+)
+def test_work_without_a_time_cannot_shed_the_lateness_of_what_it_replaces(root, path, name, doubt):
+    policy = Policy(datetime(2030, 1, 15, tzinfo=timezone.utc), percent_per_day=10)
+
+    def lateness(download=None):
+        [submission] = collect(root, "02_svm", download).submissions
+        return policy.lateness(submission.student, submission.origin)
+
+    [first] = collect(root, "02_svm", write_zip(path, {name: OWN[0]})).submissions
+    (first.folder / "timestamp.txt").write_text("2030-01-15 12:00:00 UTC")
+    for work in (OWN[1], OWN[1], OWN[2]):
+        assert ("2030-01-15 12:00" in lateness(write_zip(path, {name: work})).doubt) == doubt
+    (first.folder / "timestamp.txt").write_text("2030-01-16 12:00:00 UTC")
+    assert (lateness().fraction, lateness().doubt) == (0.2, "")
 
 
 def test_last_weeks_notebook_in_a_later_download_displaces_nothing(root, path):

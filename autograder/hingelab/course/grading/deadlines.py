@@ -27,6 +27,7 @@ class Lateness:
     fraction: float = 0.0  # of the earned score that is lost
     note: str = ""
     doubt: str = ""  # why the penalty cannot be worked out, and so no grade may be exported
+    days: int = 0  # begun since the deadline, where that is known
 
 
 @dataclass(frozen=True)
@@ -44,22 +45,36 @@ class Policy:
         return max(filter(None, map(self.extensions.get, _names(student, origin))), default=None)
 
     def lateness(self, student: str, origin: Origin) -> Lateness:
+        lateness = self._as_told(student, origin)
+        if self.percent_per_day and (doubt := self._doubt(student, origin, lateness)):
+            return Lateness(0, f"{doubt}, so a late penalty may yet apply.", doubt)
+        return lateness
+
+    def _doubt(self, student: str, origin: Origin, as_told: Lateness) -> str:
+        if origin.unread_time and not self._submitted(origin)[0]:
+            return f"The time of submission, {origin.unread_time!r}, is not understood"
+        if origin.replaced_time and not (origin.submitted_at or origin.unread_time):
+            earlier = self._show(datetime.fromisoformat(origin.replaced_time))
+            return f"This work has no time of submission, and replaced work of {earlier}"
+        if origin.submitted_at and origin.zoneless:
+            local = datetime.fromisoformat(origin.submitted_at).replace(tzinfo=self.zone)
+            as_local = self._as_told(student, replace(origin, submitted_at=local.isoformat()))
+            if as_local.fraction != as_told.fraction:
+                return f"The time {local:%Y-%m-%d %H:%M:%S} may be in UTC or in {self.zone}"
+        return ""
+
+    def _as_told(self, student: str, origin: Origin) -> Lateness:
         extension = self.extension(student, origin)
         due = extension or self.due
         deadline = f"the {'extended ' if extension else ''}deadline of {self._show(due)}"
         submitted, caveat = self._submitted(origin)
         if due and submitted and submitted > due:
             days = math.ceil((submitted - due) / timedelta(days=1))
-            return self._penalty(
-                days * self.percent_per_day,
-                f"Submitted {self._show(submitted)}{caveat}, on day {days} after {deadline}",
-            )
+            fact = f"Submitted {self._show(submitted)}{caveat}, on day {days} after {deadline}"
+            return replace(self._penalty(days * self.percent_per_day, fact), days=days)
         if due and submitted:
             note = f"Submitted {self._show(submitted)}{caveat}, within {deadline}."
             return Lateness(note=note if extension or caveat else "")
-        if due and origin.unread_time and self.percent_per_day:
-            doubt = f"The time of submission, {origin.unread_time!r}, is not understood"
-            return Lateness(0, f"{doubt}, so a late penalty may yet apply.", doubt)
         if origin.marked_late:
             fact = f"{origin.lms.title()} marked this submission late, but not by how much"
             if extension:

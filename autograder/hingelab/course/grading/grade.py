@@ -13,14 +13,17 @@ from tqdm import tqdm
 from hingelab.course.authoring.stamps import require_fresh
 from hingelab.course.grading.grader import Grader
 from hingelab.course.grading.grading_key import checks_digest, grading_keys, scoring_digest
+from hingelab.course.grading.imports import half_done
 from hingelab.course.grading.records import digest
 from hingelab.course.grading.self_check import prove_full_marks
+from hingelab.course.grading.shelf import Shelf
 from hingelab.course.grading.store import Submission, collect
 from hingelab.course.grading.totals import NO_WORK, Student, policy_of
 from hingelab.course.grading.workers import grading
 from hingelab.course.layout import Course
 from hingelab.course.nbgrader.gradebook import Gradebook, open_gradebook
 from hingelab.course.nbgrader.settings import read_settings, student_ids
+from hingelab.course.nbgrader.snapshot import graded_origins
 from hingelab.course.pool import favour_throughput
 from hingelab.course.reports.publish import prepare_pages, publish
 from hingelab.errors import UserError
@@ -56,6 +59,7 @@ def grade(
 
     favour_throughput()
     with course.locked(), ExitStack() as stack:
+        _require_gradebook(course, assignment_id)
         policy_of(course, assignment)  # a typo in it should stop the run before it starts
         grader = None
         if download:  # proved before anything is stored; a regrade may not need it at all
@@ -83,10 +87,24 @@ def grade(
                 gradebook.invalidate(each.student for each in changed)
                 _grade_and_record(grader, gradebook, changed, fingerprints)
         students, warnings = publish(course, assignment, collected.submissions)
+        unfinished = half_done(Shelf(course.root, assignment_id))
 
     in_this_run = [student for student in students if student.id in fingerprints]
-    warnings = [*settings.warnings, *left_out, *warnings, *_left_behind(students, assignment_id)]
+    left_behind = [unfinished] if unfinished else _left_behind(students, assignment_id)
+    warnings = [*settings.warnings, *left_out, *warnings, *left_behind]
     return Run(in_this_run, len(changed), warnings, collected.unplaced)
+
+
+def _require_gradebook(course: Course, assignment_id: str) -> None:
+    """A new gradebook would give whole totals, without staff's overrides and extensions."""
+    homes = (course.root / "feedback").glob("*")
+    has_pages = any(course.feedback(home.name, assignment_id).exists() for home in homes)
+    if has_pages and not graded_origins(course.gradebook, assignment_id):
+        raise UserError(
+            f"{assignment_id} was graded here before, but {course.gradebook.name} is gone or has "
+            "lost those grades, and any marks with them. Put it back from a backup. To start "
+            f"again without the marks, delete feedback/*/{assignment_id}/."
+        )
 
 
 @contextmanager

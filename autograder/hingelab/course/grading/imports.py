@@ -60,6 +60,16 @@ def interrupted(shelf: Shelf) -> Import | None:
     return _read(done[-1]) if done and (done[-1] / _UNFINISHED).exists() else None
 
 
+def half_done(shelf: Shelf) -> str:
+    """What staff are told while an import is interrupted; "" otherwise."""
+    if not (record := interrupted(shelf)):
+        return ""
+    return (
+        f"The import of {record.download} was interrupted, so some grades are for older work. "
+        f"Grade that download again, or run `hingelab undo {shelf.assignment}`."
+    )
+
+
 def finish(shelf: Shelf) -> None:
     for place in _in_force(shelf):
         (place / _UNFINISHED).unlink(missing_ok=True)

@@ -92,7 +92,7 @@ def _read(shelf: Shelf, path: Path, survey: Survey) -> Download:
     download = Download(survey.is_slip)
     read_download(
         [file for file in files if file.name not in bookkeeping],
-        path.stem,
+        path.resolve().name if path.is_dir() else path.stem,
         shelf.assignment,
         {shelf.assignment, *shelf.course.assignment_ids()},
         set(shelf.homes()),
@@ -138,6 +138,11 @@ def _plan_replacement(
     if held.origin.lms and not new.origin.lms:  # sent by email, say: the LMS's row is still theirs
         new = replace(new, origin=replace(held.origin, submitted_at=new.origin.submitted_at))
     same = new.digest in (current.digest, held.digest)
+    if same:
+        new = replace(new, origin=replace(new.origin, replaced_time=held.origin.replaced_time))
+    elif not _tells_time(delivery.origin):
+        time = current.origin.submitted_at or held.origin.replaced_time
+        new = replace(new, origin=replace(new.origin, replaced_time=time))
     earlier = _is_earlier(new.origin, current.origin)
     text = f"{student}: older than the stored work, which stays unless you add `--older use`"
     passed_over = Notice(text, passing=True)
@@ -175,9 +180,10 @@ def _plan_replacement(
             f"If that still counts, copy it from {kept}/ to submitted/{student}/{shelf.assignment}/"
         )
         plan.notices.append(Notice(text, student=student, work=new.digest))
-    if current.origin.submitted_at and not (new.origin.submitted_at or new.origin.lms):
-        text = f"{student}: the new work has no {TIMESTAMP}, as the old had, so it is never late"
-        plan.notices.append(Notice(text, student=student, work=new.digest))
+
+
+def _tells_time(origin: Origin) -> bool:
+    return bool(origin.local_time) or (origin.lms == "canvas" and not origin.marked_late)
 
 
 def unpack(

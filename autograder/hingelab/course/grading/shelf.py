@@ -85,6 +85,16 @@ class Shelf:
     def students(self) -> list[str]:
         return [name for name in self.homes() if os.path.lexists(self.folder(name))]
 
+    def misplaced(self) -> list[str]:
+        """A line for each notebook that staff put in submitted/, but in no assignment's folder."""
+        paths = [*self.submitted.glob("*.ipynb"), *self.submitted.glob("*/*.ipynb")]
+        return [
+            f"{path.relative_to(self.course.root)}: not graded there. Move it into "
+            "submitted/<student>/<assignment>/, or out of submitted/."
+            for path in sorted(paths)
+            if path.is_file()
+        ]
+
     def receipt_path(self, student: str) -> Path:
         """Beside the work, so that they are kept or lost together, and out of a student's reach."""
         return self.submitted / student / receipt_name(self.assignment)
@@ -194,10 +204,13 @@ def with_time(origin: Origin, contents: Contents) -> Origin:
         stamp = contents.get(UNTRUSTED + TIMESTAMP)
     if stamp is None:
         unread = origin.unread_time if origin.lms else ""
-        return replace(origin, submitted_at=None, unread_time=unread)
+        return replace(origin, submitted_at=None, unread_time=unread, zoneless=False)
     text = stamp[:200].decode("utf-8-sig", "replace").strip()
     instant = folders.instant_of(text)
-    return replace(origin, submitted_at=instant, unread_time="" if instant else text or " ")
+    if not instant:
+        return replace(origin, submitted_at=None, unread_time=text or " ", zoneless=False)
+    _, zone = folders.clock_and_zone(text)
+    return replace(origin, submitted_at=instant, unread_time="", zoneless=not zone)
 
 
 def digest(contents: Contents) -> str:

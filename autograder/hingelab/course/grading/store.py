@@ -99,7 +99,8 @@ def _apply(shelf: Shelf, plan: Plan) -> list[Notice]:
 
 
 def _in_place(shelf: Shelf) -> tuple[set[str], list[Notice]]:
-    students, notices = set(), []
+    students = set()
+    notices = [Notice(line, passing=True) for line in shelf.misplaced()]
     for name in shelf.students():
         try:
             students.add(name if is_safe(name) else _safe_copy(shelf, name))

@@ -28,5 +28,8 @@ def undo(course: Course, assignment_id: str, redo: bool = False) -> list[str]:
         except UserError as error:  # as a failure, it would invite a second undo
             lines.append(f"The pages could not be written again: {error}")
     if not redo:
-        lines.append(f"To have it back, with any later marks: hingelab undo {assignment_id} --redo")
+        lines.append(
+            "Until the next import, you can have it back with any later marks and repairs: "
+            f"hingelab undo {assignment_id} --redo"
+        )
     return lines

@@ -27,6 +27,8 @@ class Origin:
     attempt: int = 0  # grows with each upload: Canvas's attachment id, or the clock's digits
     unread_time: str = ""  # a time that was given, but not understood
     reply_to: str = ""  # the part of an upload's name by which the LMS hands feedback back
+    zoneless: bool = False  # timestamp.txt names no zone, so `submitted_at` takes it for UTC
+    replaced_time: str = ""  # the `submitted_at` of the work that this replaced
 
 
 @dataclass(frozen=True)

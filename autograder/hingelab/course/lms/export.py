@@ -13,7 +13,7 @@ from hingelab.course.grading.export import (
     missing_totals,
     require_possible,
 )
-from hingelab.course.grading.imports import interrupted
+from hingelab.course.grading.imports import half_done
 from hingelab.course.grading.shelf import Shelf
 from hingelab.course.grading.unplaced import read_notices
 from hingelab.course.layout import Course
@@ -24,6 +24,8 @@ from hingelab.course.lms.sheet import Sheet
 from hingelab.course.lms.systems import read_sheet
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
+
+_WEEKS_LATE = 3  # less than a due date with the wrong month would make them
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,10 @@ def export(
     """Returns the file, and notes for staff."""
     require_possible(standings, automatic_only)
     _require_times(assignment, standings)
+    _require_this_terms_deadline(standings)
     shelf = Shelf(course.root, assignment.id)
-    if half_done := interrupted(shelf):
-        raise UserError(
-            f"The import of {half_done.download} was interrupted, so some grades are for older "
-            f"work. Grade that download again, or run `hingelab undo {assignment.id}`."
-        )
+    if problem := half_done(shelf) or "\n".join(shelf.misplaced()):
+        raise UserError(problem)
     if target:
         sheet = read_sheet(target.gradebook)
         if target.groups is not None:
@@ -62,7 +62,7 @@ def export(
         notes = _check_extensions(shelf, standings, policy, sheet, seating)
         ledger = shelf.state("exports") / "written.json"
         earlier = set(json.loads(ledger.read_bytes())) if ledger.exists() else set()
-        guessed = target.column is None and sheet.lms != "moodle"
+        guessed = target.column is None
         filled = fill(sheet, column, seating, automatic_only, earlier, guessed)
         write_atomically(ledger, json.dumps(sorted(earlier | filled.receipts)))
         data, notes = filled.data, filled.notes + notes
@@ -70,6 +70,8 @@ def export(
         notes = missing_totals(standings, automatic_only)
         notes += _check_extensions(shelf, standings, policy, None, Seating())
         data = export_csv(standings, automatic_only).encode()
+    if late := [each.student for each in standings if each.lateness.fraction]:
+        notes.append(counted("Lost points for lateness", late))
     if untimed := [each.student for each in standings if policy.cannot_count_days(each.origin)]:
         notes.append(counted("No penalty by the day, since the download tells no time", untimed))
     notices = read_notices(course.root, assignment.id)
@@ -86,6 +88,16 @@ def _require_times(assignment: Assignment, standings: Sequence[Standing]) -> Non
             f"2030-01-15 23:59:00 UTC, and run `hingelab grade {assignment.id}`."
         )
         raise UserError("\n".join(["A late penalty cannot be worked out.", *lines, advice]))
+
+
+def _require_this_terms_deadline(standings: Sequence[Standing]) -> None:
+    late = [s for s in standings if s.lateness.fraction and s.lateness.days > _WEEKS_LATE * 7]
+    if len(late) > max(len(standings) / 2, 1):
+        raise UserError(
+            f"Most of the class would be over {_WEEKS_LATE} weeks late, so the due date seems to "
+            f"be wrong. Correct it in {FILE_NAME} or in formgrader.\n"
+            f"{late[0].student}: {late[0].lateness.note}"
+        )
 
 
 def _check_extensions(

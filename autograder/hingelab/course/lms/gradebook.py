@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from hingelab.course.grading.export import Standing, counted
 from hingelab.course.lms.columns import choices, decimal_mark, maximum_of
+from hingelab.course.lms.downloads import Origin
 from hingelab.course.lms.sheet import Column, NoRow, Person, Sheet
 from hingelab.course.lms.systems import source_of
 from hingelab.course.lms.tables import number
@@ -27,6 +28,8 @@ class Seating:
     unmatched: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """The students who have no row, by the reason."""
     by_name_alone: list[str] = field(default_factory=list)
+    contested: set[Person] = field(default_factory=set)
+    """The rows whose name or login is also on work that has no row, such as `s001 (1)`."""
 
     def notes(self) -> list[str]:
         lines = [counted(why, students, every=True) for why, students in self.unmatched.items()]
@@ -56,6 +59,7 @@ def seat(
                 raise NoRow("Its row was given to other work with --match")
         except NoRow as reason:
             seating.unmatched[str(reason)].append(student)
+            seating.contested |= _resembling(origin, sheet) - taken
             continue
         for person in people if student in told else set(people) - taken:
             seating.work[person].append(standing)
@@ -66,6 +70,12 @@ def seat(
             "\n".join(["No submission fits a row of this gradebook.", *seating.notes()])
         )
     return seating
+
+
+def _resembling(origin: Origin, sheet: Sheet) -> set[Person]:
+    words = [] if origin.lms else re.split(r"[\s_()-]+", origin.lms_id)
+    candidates = [sheet.with_name(origin.name), *map(sheet.with_login, words)]
+    return {people[0] for people in candidates if len(people) == 1}
 
 
 def _told(
@@ -105,7 +115,10 @@ def fill(
     for person in sheet.people:
         work = _latest(seating.work.get(person, []))
         students = [standing.student for standing in work] or [person.id]
-        if obstacle := _obstacle(person, column, work, automatic_only):
+        obstacle = _obstacle(person, column, work, automatic_only)
+        if not obstacle and person in seating.contested:
+            obstacle = "work that has no row may be theirs too (choose with --match)"
+        if obstacle:
             cases[f"Left as it was, {obstacle}"] += students
             continue
         share = (work[0].total(automatic_only) or 0) / work[0].maximum(automatic_only)
@@ -127,6 +140,8 @@ def fill(
             receipts.add(_receipt(column, person, held[person]))  # so that a rerun does the same
         grades[person] = grade
         receipts.add(_receipt(column, person, grade))
+    if sheet.lms == "moodle":  # it has one column, so only a grade that would be lost is a doubt
+        others.intersection_update(grades)
     if guessed and others:
         raise UserError(
             f"'{column.title}' looks like this assignment's column, but holds {len(others)} "
