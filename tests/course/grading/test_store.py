@@ -132,6 +132,12 @@ def test_a_timestamp_in_a_local_zone_is_understood(root, download, zone, hour):
     assert time == f"2030-01-15T{hour}:00:00.500000+00:00"
 
 
+@pytest.mark.parametrize("name", ["s/timestamp.txt", "s/02_svm/Timestamp.TXT"])
+def test_a_timestamp_counts_beside_the_assignments_folder_and_in_any_case(root, download, name):
+    files = {"s/02_svm/a.ipynb": b"", name: b"2030-01-15 12:00:00 UTC"}
+    assert only(root, write_zip(download, files)).origin.submitted_at == "2030-01-15T12:00:00+00:00"
+
+
 def test_a_timestamp_that_is_not_understood_is_remembered(root, download):
     files = {"s/a.ipynb": b"", "s/timestamp.txt": b"2030-01-15 12:00:00 IST"}
     stored = only(root, write_zip(download, files))

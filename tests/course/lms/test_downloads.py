@@ -248,6 +248,11 @@ def test_the_downloads_of_two_sections_are_one_class(packed):
     assert list(summary(packed(*names))[0]) == ["A_0", "A_1", "A_2"]
 
 
+def test_a_known_student_in_two_plain_sections_is_refused(packed):
+    with pytest.raises(UserError, match="s1 is in both late and on time"):
+        summary(packed("late/s1/a.ipynb", "on time/s1/a.ipynb"), ["s1"])
+
+
 def test_students_folders_are_not_taken_for_sections(packed):
     names = [f"s{n}/hw_2_{k}_final.ipynb" for n in (1, 2) for k in (n, n + 2)]
     assert list(summary(packed(*names))[0]) == ["s1", "s2"]

@@ -100,9 +100,10 @@ def test_a_due_date_that_makes_most_of_the_class_weeks_late_stops_the_export():
     assert fill(None, late(365, 2, 1)).notes == ["Lost points for lateness: 3 (0, 1, 2)"]
 
 
-@pytest.mark.parametrize("name", ["s1/02_svm.ipynb", "s1.ipynb"])
+@pytest.mark.parametrize("name", ["s1/02_svm.ipynb", "s1.ipynb", "s1/02-svm/02_svm.ipynb"])
 def test_a_notebook_that_staff_misplaced_stops_the_export(tmp_path, name):
     standings = collected(tmp_path, {"s1/a.ipynb": b""})
+    (tmp_path / "submitted" / name).parent.mkdir(exist_ok=True)
     (tmp_path / "submitted" / name).write_bytes(b"mended")
     assert name in collect(tmp_path, "02_svm", None).unplaced[0]
     with pytest.raises(UserError, match=f"submitted/{name}: not graded there"):

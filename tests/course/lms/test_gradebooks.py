@@ -174,13 +174,15 @@ def test_a_grade_that_staff_changed_in_the_lms_outlasts_the_next_export(tmp_path
 
 @pytest.mark.parametrize(
     "rival",
-    [standing("s001 (1)", ""), standing("late-S001", ""), standing("7001", "moodle")],
-    ids=["a browser's copy", "a prefix", "another Moodle activity"],
+    [standing(name, "", name) for name in ("s001 (1)", "late-S001", "s001.v2", "team1")]
+    + [standing("7001", "moodle")],
+    ids=lambda rival: rival.student,
 )
 def test_a_row_waits_while_work_without_a_row_may_be_the_same_students(tmp_path, rival):
-    data = lms_samples.moodle_gradebook(tmp_path / "g.csv", [1, 2]).read_bytes()
+    groups = {1: "Team 1", 2: "Team 2"}
+    data = lms_samples.moodle_gradebook(tmp_path / "g.csv", groups, groups=groups).read_bytes()
     rival = replace(rival, written={"why": 4})
     standings = [standing("5001", "moodle"), standing("5002", "moodle"), rival]
-    assert grades(fill(data, standings), 4, 2) == ["", "75.00"]
+    assert grades(fill(data, standings), 5, 2) == ["", "75.00"]
     for student, grade in [("5001", "75.00"), (rival.student, "80.00")]:
-        assert grades(fill(data, standings, matches=[(student, "s001")]), 4, 2) == [grade, "75.00"]
+        assert grades(fill(data, standings, matches=[(student, "s001")]), 5, 2) == [grade, "75.00"]

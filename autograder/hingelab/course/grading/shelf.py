@@ -88,6 +88,10 @@ class Shelf:
     def misplaced(self) -> list[str]:
         """A line for each notebook that staff put in submitted/, but in no assignment's folder."""
         paths = [*self.submitted.glob("*.ipynb"), *self.submitted.glob("*/*.ipynb")]
+        assignments = {self.assignment, *self.course.assignment_ids()}
+        for folder in self.submitted.glob("*/*"):
+            if folder.name not in assignments:  # misspelt, perhaps
+                paths.append(folder / f"{self.assignment}.ipynb")
         return [
             f"{path.relative_to(self.course.root)}: not graded there. Move it into "
             "submitted/<student>/<assignment>/, or out of submitted/."
@@ -199,7 +203,8 @@ def read_files(files: list[File]) -> tuple[Contents, list[str]]:
 
 def with_time(origin: Origin, contents: Contents) -> Origin:
     """Adds what timestamp.txt says. Staff may write one to settle any student's time."""
-    stamp = contents.get(TIMESTAMP)
+    in_any_case = (data for name, data in contents.items() if name.lower() == TIMESTAMP)
+    stamp = contents.get(TIMESTAMP, next(in_any_case, None))
     if stamp is None and not origin.lms:  # set aside, because nbgrader could not read it
         stamp = contents.get(UNTRUSTED + TIMESTAMP)
     if stamp is None:

@@ -57,10 +57,13 @@ def read_download(
         inside = [file for file in own if file.name.startswith(prefix)]
         outside = [file for file in own if not file.name.startswith(prefix)]
         if inside and not any(is_work(file.name) for file in outside):
-            for file in outside:
-                stray = replace(file, name=f"{owner}/{file.name}")
-                download.strays.append((stray, f"outside {prefix}"))
             own = [replace(file, name=file.name.removeprefix(prefix)) for file in inside]
+            for file in outside:
+                if file.name == TIMESTAMP and all(each.name != TIMESTAMP for each in own):
+                    own.append(file)
+                else:
+                    stray = replace(file, name=f"{owner}/{file.name}")
+                    download.strays.append((stray, f"outside {prefix}"))
         if own:
             download.deliveries.append(Delivery(safe_id(owner), origin_of(owner), own))
 

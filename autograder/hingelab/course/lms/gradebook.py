@@ -29,7 +29,7 @@ class Seating:
     """The students who have no row, by the reason."""
     by_name_alone: list[str] = field(default_factory=list)
     contested: set[Person] = field(default_factory=set)
-    """The rows whose name or login is also on work that has no row, such as `s001 (1)`."""
+    """The rows whose name, login or group is also on work that has no row, such as `s001 (1)`."""
 
     def notes(self) -> list[str]:
         lines = [counted(why, students, every=True) for why, students in self.unmatched.items()]
@@ -73,9 +73,12 @@ def seat(
 
 
 def _resembling(origin: Origin, sheet: Sheet) -> set[Person]:
-    words = [] if origin.lms else re.split(r"[\s_()-]+", origin.lms_id)
-    candidates = [sheet.with_name(origin.name), *map(sheet.with_login, words)]
-    return {people[0] for people in candidates if len(people) == 1}
+    candidates = [sheet.with_name(origin.name)]
+    if not origin.lms:
+        for word in (r"[^\W_]+", r"[^\s_()-]+"):  # a login may hold dots, or end at one
+            candidates += map(sheet.with_login, re.findall(word, origin.lms_id))
+    named = {people[0] for people in candidates if len(people) == 1}
+    return named.union(sheet.in_group(origin.name))
 
 
 def _told(

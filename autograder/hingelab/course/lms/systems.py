@@ -142,6 +142,7 @@ def _inside(
         if system:
             return inside if _are_sections(system, inside, len(tops)) else None
         if len(workers.intersection(students)) > len(workers) / 2:
+            _refuse_repeats(files, inside)
             return inside
         _refuse_two_readings(files, assignment)
         return None
@@ -160,6 +161,18 @@ def _inside(
             "directly in a folder named after the student, and grade the folder that holds it."
         )
     return None
+
+
+def _refuse_repeats(files: list[File], inside: list[File]) -> None:
+    """Merged, one folder's notebook could take the other's timestamp."""
+    sections: dict[str, str] = {}
+    for file, inner in zip(files, inside, strict=True):
+        section, student = owner_of(file), owner_of(inner)
+        if is_work(file.name) and sections.setdefault(student, section) != section:
+            raise UserError(
+                f"{student} is in both {sections[student]} and {section}. Grade each of those "
+                "folders in turn, the older first."
+            )
 
 
 def _refuse_two_readings(files: list[File], assignment: str) -> None:
