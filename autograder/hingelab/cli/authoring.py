@@ -31,7 +31,7 @@ def init(folder: Path) -> None:
     from hingelab.course.layout import Course
 
     was_course = bool(Course(folder).assignment_ids())
-    for path in init(folder):
+    for path in init(folder, with_example=not was_course):
         click.echo(f"Wrote {path}")
     if was_course:
         click.echo(f"{folder} is a course already, and its files are kept.")

@@ -3,13 +3,14 @@
 import csv
 import io
 import json
+import re
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-from hingelab.course.authoring.init import init
 from hingelab.course.authoring.stamps import files_in
 from support.courses import ENVIRONMENT, run
 from support.manual import code_blocks, page
@@ -50,7 +51,8 @@ def test_an_existing_course_gets_only_the_settings_that_it_lacks(tmp_path):
     (tmp_path / "nbgrader_config.py").write_text("mine")
     (tmp_path / "nbgrader_config.json").unlink()
     before = files_in(tmp_path)
-    written = {path.name for path in init(tmp_path)}
+    said = run("hingelab", "init", tmp_path, cwd=tmp_path).stdout
+    written = {Path(path).name for path in re.findall("Wrote (.*)", said)}
     assert written == {".gitignore", "nbgrader_config.json", "requirements.txt"}
     assert files_in(tmp_path).items() >= before.items()
 

@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from hingelab.course.authoring.leaks import refuse_solutions
-from hingelab.course.authoring.stamps import files_in
+from hingelab.course.authoring.stamps import released_files, released_folders
 from hingelab.course.authoring.wheel import wheel, zip_entry
 from hingelab.course.files import write_atomically
 from hingelab.course.layout import Course
+
+__all__ = ["released_files", "write_handout", "write_zip_without_solutions"]
 
 README = """# Getting started
 
@@ -42,15 +44,7 @@ def write_handout(course: Course, ids: Sequence[str]) -> Path:
     # A second download becomes "...any.any (1).whl", in which pip still finds a whole tag.
     files = {name.replace(".whl", ".any.whl"): data for name, data in wheel(course, ids).items()}
     files["README.md"] = README.format(wheel=next(iter(files)), first=ids[0]).encode()
-    for assignment_id in ids:
-        released = released_files(course, assignment_id)
-        files |= {f"{assignment_id}/{name}": content for name, content in released.items()}
-    return write_zip_without_solutions(course, "handout.zip", files)
-
-
-def released_files(course: Course, assignment_id: str) -> dict[str, bytes]:
-    """By their paths within the assignment's folder."""
-    return files_in(course.released(assignment_id).parent)
+    return write_zip_without_solutions(course, "handout.zip", files | released_folders(course, ids))
 
 
 def write_zip_without_solutions(course: Course, name: str, files: Mapping[str, bytes]) -> Path:

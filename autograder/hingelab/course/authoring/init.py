@@ -7,7 +7,6 @@ from pathlib import Path
 
 from hingelab.course.authoring.stamps import files_in
 from hingelab.course.files import write_atomically
-from hingelab.course.layout import Course
 from hingelab.course.nbgrader.commands import GUARDS
 from hingelab.errors import UserError
 
@@ -15,8 +14,8 @@ STARTER = Path(__file__).with_name("starter")
 EXAMPLE = ("source/", "solutions/", "README.md")
 
 
-def init(folder: Path) -> Iterator[Path]:
-    """Yield each file written. None is replaced, and an existing course gets no example."""
+def init(folder: Path, with_example: bool) -> Iterator[Path]:
+    """Yield each file written. None is replaced."""
     files = files_in(STARTER)
     if not files:
         raise UserError("This copy of hingelab was packed for students. Install hingelab itself.")
@@ -24,9 +23,8 @@ def init(folder: Path) -> Iterator[Path]:
     files["nbgrader_config.json"] = f"{json.dumps(GUARDS, indent=2)}\n".encode()
     if requirement := _requirement():
         files["requirements.txt"] = f"{requirement}\n".encode()
-    is_course = bool(Course(folder).assignment_ids())
     for name, content in files.items():
-        if not (folder / name).exists() and not (is_course and name.startswith(EXAMPLE)):
+        if not (folder / name).exists() and (with_example or not name.startswith(EXAMPLE)):
             write_atomically(folder / name, content)
             yield folder / name
 

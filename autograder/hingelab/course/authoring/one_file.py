@@ -5,8 +5,9 @@ from pathlib import Path
 
 import nbformat
 
-from hingelab.course.authoring.handout import released_files, zip_without_solutions
+from hingelab.course.authoring.handout import zip_without_solutions
 from hingelab.course.authoring.release import dumps
+from hingelab.course.authoring.stamps import released_files
 from hingelab.course.authoring.wheel import package_files
 from hingelab.course.files import write_atomically
 from hingelab.course.layout import Course

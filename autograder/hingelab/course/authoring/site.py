@@ -16,8 +16,8 @@ from jinja2 import Environment
 from jupyter_core.paths import jupyter_path
 from wheel.wheelfile import WheelFile
 
-from hingelab.course.authoring.handout import released_files
 from hingelab.course.authoring.leaks import refuse_solutions
+from hingelab.course.authoring.stamps import released_folders
 from hingelab.course.authoring.wheel import wheel, zip_entry
 from hingelab.course.layout import Course
 from hingelab.errors import GraderError, UserError
@@ -54,11 +54,7 @@ def write_site(course: Course, ids: Sequence[str], self_study: bool, pyodide: Pa
     if pyodide and not (pyodide / "pyodide-lock.json").is_file():
         raise UserError(f"{pyodide} is not an unpacked Pyodide: it has no pyodide-lock.json.")
     assignments = [course.assignment(name) for name in ids]
-    contents = {
-        f"{name}/{file}": content
-        for name in ids
-        for file, content in released_files(course, name).items()
-    }
+    contents = released_folders(course, ids)
     engine, page = wheel(course, ids), _front_page(assignments, self_study)
     refuse_solutions(course, contents | engine | {"index.html": page})
     if self_study:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 from hingelab.archives import list_files
@@ -17,7 +18,7 @@ STAMP_FILE = ".stamp"
 def require_fresh(course: Course, assignment_id: str) -> None:
     course.require(assignment_id)
     folder = course.released(assignment_id).parent
-    now = stamp(course, assignment_id, files_in(folder))
+    now = stamp(course, assignment_id, released_files(course, assignment_id))
     if not (folder / STAMP_FILE).is_file() or (folder / STAMP_FILE).read_bytes().split() != [now]:
         raise UserError(
             f"assignments/{assignment_id} is stale: it was not built from source/{assignment_id} "
@@ -47,6 +48,20 @@ def source_files(course: Course, assignment_id: str) -> dict[str, bytes]:
             "EXERCISES with their inputs and hints; `hingelab init DIR` writes an example."
         )
     return files
+
+
+def released_files(course: Course, assignment_id: str) -> dict[str, bytes]:
+    """By their paths within the assignment's folder."""
+    return files_in(course.released(assignment_id).parent)
+
+
+def released_folders(course: Course, ids: Sequence[str]) -> dict[str, bytes]:
+    """By their paths within `assignments/`."""
+    return {
+        f"{assignment_id}/{name}": content
+        for assignment_id in ids
+        for name, content in released_files(course, assignment_id).items()
+    }
 
 
 def files_in(folder: Path) -> dict[str, bytes]:

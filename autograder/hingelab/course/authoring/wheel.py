@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipInfo
 from wheel.wheelfile import WheelFile
 
 from hingelab.course.authoring.leaks import first_leak
-from hingelab.course.authoring.stamps import files_in
+from hingelab.course.authoring.stamps import files_in, released_folders
 from hingelab.course.layout import Course
 from hingelab.notebooks.shipped import PACKAGE
 
@@ -42,9 +42,8 @@ def package_files(course: Course, ids: Sequence[str]) -> dict[str, bytes]:
     starter = {name: content for name, content in files.items() if name.startswith(STARTER)}
     if first_leak(course, starter):
         files = {name: content for name, content in files.items() if name not in starter}
-    for assignment_id in ids:
-        released = files_in(course.released(assignment_id).parent)
-        files |= {f"hingelab/shipped/{assignment_id}/{name}": released[name] for name in released}
+    for name, content in released_folders(course, ids).items():
+        files[f"hingelab/shipped/{name}"] = content
     return files
 
 
