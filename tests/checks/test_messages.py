@@ -233,6 +233,22 @@ def test_a_nested_result_is_judged_piece_by_piece(tmp_path, result, said):
     assert said in verdict_on(key, f"def f(x, name): return {result}").message
 
 
+@pytest.mark.parametrize(
+    ("right", "example", "wrong", "said"),
+    [
+        ("x.sum()", "np.random.RandomState(0).randn(60, 5)", "0", "print) x of shape (60, 5)"),
+        ("x + 'b'", "'a' * 5000", "x + 'c'", f"4980, yours has '{'a' * 20}c', expected"),
+        ("x['0']", "dict.fromkeys(map(str, range(500)), 1)", "1 / 0", "with x['0'] = 1,"),
+    ],
+)
+def test_a_large_input_gives_a_short_message(tmp_path, right, example, wrong, said):
+    exercises = f'EXERCISES = [Exercise(name="f", hints=["?"], examples=[{{"x": {example}}}])]'
+    key = small_course(tmp_path, {"f(x)": f"return {right}"}, exercises).keys()["f"]
+    message = verdict_on(key, f"def f(x): return {wrong}").message
+    assert said in message
+    assert len(message) < 600
+
+
 def test_a_relative_tolerance_sees_small_numbers(tmp_path):
     exercises = (
         'EXERCISES = [Exercise(name="f", hints=["?"], examples=[{"z": -25}], relative=True)]'

@@ -47,6 +47,10 @@ WORK = {
         [1.7, 3, 4, 1],
     ),
     "key_missing": ([{'_, grads["W1"], grads["b1"]': '_, grads["W1"], _'}], [2, 3, 3.6, 1]),
+    "keys_misnamed": (
+        [{'_, grads["W1"], grads["b1"]': '_, grads["dW1"], grads["db1"]'}],
+        [2, 3, 4 * 6.5 / 10, 1],
+    ),
     "choice_a": ([{'return "c"': 'return "a"'}], [2, 3, 4, 0]),
     "choice_b": ([{'return "c"': 'return "b"'}], [2, 3, 4, 0]),
 }
@@ -102,6 +106,7 @@ def test_a_blank_notebook_is_not_attempted(graded):
         ("no_cache", "affine_forward", "should return 2 values, (out, cache)"),
         ("one_bias_passes", "affine_forward", "'refuses a wrong bias', case 1, fails"),
         ("key_missing", "two_layer_loss", "`grads` lacks the key 'b1'"),
+        ("keys_misnamed", "two_layer_loss", "`grads` lacks the keys 'W1', 'b1'."),
         ("choice_a", "without_relu", "[depth_alone]"),
     ],
 )

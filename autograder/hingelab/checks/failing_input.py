@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from textwrap import indent
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from hingelab.checks.exercise import LOSS_PARTS, Array, size
 from hingelab.checks.forms import TEXT, Form, is_shape, numbers, pieces
 from hingelab.checks.responses import Finding, Reading
 from hingelab.checks.series import Series
-from hingelab.checks.showing import as_code, as_literal
+from hingelab.checks.showing import as_block, as_literal
 from hingelab.checks.tolerance import Tolerance
 
 ENTRIES_SHOWN = 4
@@ -52,7 +52,7 @@ def first_failure(
         headline += ": it holds inf or nan. Look for an overflow, a division by 0 or a log of 0"
     if not case:
         return Finding("\n".join([f"{headline}.", *details]))
-    shown = f"The smallest input that shows it:\n{indent(as_code(exercise.name, case), '    ')}"
+    shown = f"The smallest input that shows it:\n{as_block(exercise.name, case)}"
     return Finding("\n".join([f"{headline}. {shown}", *details]), shown=shown)
 
 
@@ -87,8 +87,18 @@ def _first_piece_off(
         elif is_shape(inner):
             yield from _entries_off(got, right, tolerance, conceal)
         else:
-            yield f"Yours is {piece[:LONGEST_STRING]!r}, expected {inner.removeprefix(TEXT)!r}."
+            yield _strings_off(piece, inner.removeprefix(TEXT))
         return
+
+
+def _strings_off(got: str, wanted: str) -> str:
+    """Long ones are shown from a little before their first difference."""
+    if max(len(got), len(wanted)) <= LONGEST_STRING:
+        return f"Yours is {got!r}, expected {wanted!r}."
+    first = next(at for at, pair in enumerate(zip_longest(got, wanted)) if pair[0] != pair[1])
+    start = max(0, first - 20)
+    end = start + LONGEST_STRING
+    return f"From position {start}, yours has {got[start:end]!r}, expected {wanted[start:end]!r}."
 
 
 def _entries_off(got: Array, wanted: Array, tolerance: Tolerance, conceal: bool) -> Iterator[str]:

@@ -177,7 +177,11 @@ def _content(exercise: Exercise, slot: Slot, results: Sequence[Any]) -> Any:
     if not isinstance(value, dict):
         raise Misfit(f"`{name}` should be a dict, but is {kind(value)}")
     if slot.item not in value:
-        raise Misfit(f"`{name}` lacks the key {slot.item!r}. It is {kind(value)}")
+        # One text for all that are missing, so that it is said once.
+        items = [each.item for each in exercise.slots if each.position == slot.position]
+        missing = [repr(item) for item in items if item not in value]
+        keys = "key" if len(missing) == 1 else "keys"
+        raise Misfit(f"`{name}` lacks the {keys} {', '.join(missing)}. It is {kind(value)}")
     return value[slot.item]
 
 

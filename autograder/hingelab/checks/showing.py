@@ -5,7 +5,7 @@ import inspect
 import linecache
 import math
 from functools import cache
-from textwrap import wrap
+from textwrap import fill, indent, wrap
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,22 @@ import numpy as np
 from hingelab.checks.exercise import Array, CacheOf, Case
 
 WIDTH = 88
+LONGEST_OUTLINE = 300
+LONGEST_CODE = 2_000
 
 
 def outline(case: Case) -> str:
     """The arguments' shapes, without the arrays' contents."""
-    return ", ".join(_brief(name, value) for name, value in case.items())
+    text = ", ".join(_brief(name, value) for name, value in case.items())
+    return text if len(text) <= LONGEST_OUTLINE else f"{text[:LONGEST_OUTLINE]} ..."
+
+
+def as_block(function: str, case: Case) -> str:
+    """Indented code, or an outline where the code would bury the rest of the message."""
+    code = as_code(function, case)
+    if len(code) > LONGEST_CODE:
+        code = fill(f"(too long to print) {outline(case)}", WIDTH)
+    return indent(code, "    ")
 
 
 def _brief(name: str, value: Any) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from textwrap import indent
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from hingelab.checks.judge import judge
 from hingelab.checks.key import PRACTICE_SEED, Key, Keys
 from hingelab.checks.responses import Forms, Reading, read
 from hingelab.checks.series import Series
-from hingelab.checks.showing import as_code
+from hingelab.checks.showing import as_block
 from hingelab.course.authoring.direct import Direct, recording
 from hingelab.course.authoring.kinks import jumping_parts, unconfirmed_gradient
 from hingelab.course.authoring.references import definitions, mistakes, references
@@ -144,16 +143,17 @@ def _clear_draw(exercise: Exercise, reference: Direct, seed: int) -> int:
 def _require_true_gradients(exercise: Exercise, reference: Direct, case: Case) -> Reading:
     reading = _reading(exercise, reference, case)
     if gradient := unconfirmed_gradient(exercise, reference, reading):
+        shown = as_block(exercise.name, case)
         if not jumping_parts(exercise, reference, reading):
             raise Unusable(
                 f"The reference should pass, but in {exercise.name} its {gradient} differs from "
-                f"the central differences of its own value, for\n{_shown(exercise, case)}"
+                f"the central differences of its own value, for\n{shown}"
             )
         if not exercise.penalised:
             raise Unusable(
                 f"An input of {exercise.name} lies on a kink, where {gradient} has no single right "
                 "value. Move it a little. Or list it in edges, and say in the docstring which "
-                f"value is wanted.\n{_shown(exercise, case)}"
+                f"value is wanted.\n{shown}"
             )
     return reading
 
@@ -163,10 +163,6 @@ def _reading(exercise: Exercise, reference: Direct, case: Case) -> Reading:
     for fault in reading.faults.values():
         raise Unusable(f"The reference solution of {exercise.name} fails: {fault.text}")
     return reading
-
-
-def _shown(exercise: Exercise, case: Case) -> str:
-    return indent(as_code(exercise.name, case), "    ")
 
 
 def _series(exercise: Exercise, reference: Direct, cases: Sequence[Case]) -> Series:
