@@ -1,5 +1,6 @@
 """What the build catches in an instructor's exercise, and what it makes harmless."""
 
+import nbformat
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -46,6 +47,9 @@ def test_no_seed_puts_an_input_on_a_kink(relu, seed):
         (RELU, declared("relu", 'gradient_of="x"'), "one gradient for each"),
         (DOUBLE, declared("double", 'returns=["a", "b", "c"]'), "names 3 values"),
         (DOUBLE, declared("double", 'vectorized="x"'), "a list of strings"),
+        (DOUBLE, declared("double", "vectorized=True"), "a list of strings"),
+        (DOUBLE, declared("double", "gradient_of=True"), "an argument's name"),
+        (DOUBLE, declared("double", 'vectorized=["x"]', '[{"x": 2.0}]'), "has no row for each"),
         (DOUBLE, declared("double", examples="[]"), "no examples"),
         (DOUBLE, declared("double", examples='[{"x": 1, "y": 2}]'), "but it takes"),
         ({"f(x, y)": "return x - y"}, declared("f", examples='[{"y": 1, "x": 2}]'), "in order"),
@@ -143,6 +147,22 @@ def test_what_is_said_of_a_wrong_answer(tmp_path, right, fields, wrong, said):
 def test_a_solution_cell_under_another_id_works(tmp_path):
     small = small_course(tmp_path, DOUBLE, declared("double"), ids={"double": "cell-3f2a"})
     assert verdict_on(small.prove().keys()["double"], "def double(x): return x + x").score == 10
+
+
+def test_two_assignments_may_not_share_an_exercises_name(tmp_path):
+    small = small_course(tmp_path, DOUBLE, declared("double"))
+    small.write("source/02_again/02_again.ipynb", small.course.source(ID).read_text())
+    with pytest.raises(UserError, match="02_again also has an exercise named double"):
+        small.prove()
+
+
+def test_an_exercise_whose_test_cell_has_no_type_is_refused(tmp_path):
+    small = small_course(tmp_path, DOUBLE, declared("double"))
+    notebook = nbformat.read(small.course.source(ID), 4)
+    notebook.cells[-1].metadata.clear()
+    nbformat.write(notebook, small.course.source(ID))
+    with pytest.raises(UserError, match="double would never be graded"):
+        small.prove()
 
 
 def mistake_for(target):

@@ -71,7 +71,7 @@ def _needed_statements(source: Assignment, cells: Sequence[Cell]) -> set[Stateme
             raise UserError(
                 f"An exercise of {source.id} depends on my_function, which hingelab does not "
                 "support: the grader has none of the student's other notebooks. Pass that "
-                "function in as an argument, or give it in a read-only cell."
+                "function in as an argument, or set both exercises in one assignment."
             )
         for statement in given:
             if name in statement.binds:

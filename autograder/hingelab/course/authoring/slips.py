@@ -8,6 +8,7 @@ from hingelab.checks.exercise import Exercise
 from hingelab.checks.folder import EXERCISES_FILE, exercises_of, run_exercises_file
 from hingelab.checks.key import PRACTICE_SEED
 from hingelab.checks.series import fingerprint
+from hingelab.course.layout import Course
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.rubrics import rubric_problem
 
@@ -19,10 +20,28 @@ def authoring_slips(source: Assignment) -> Iterator[str]:
                 f"The test cell {name} should hold check({name}) and nothing else. Other tests, "
                 f"hidden or not, are never run: make them extra_checks in {EXERCISES_FILE}."
             )
+    cell_ids = {cell.id for cell in source.cells}
+    for name in exercises_of(source):
+        if name not in source.points and source.code_cell(name) in cell_ids:
+            yield (
+                f"{name} would never be graded. Under it, put check({name}) in a cell of the type "
+                f"Autograder tests, with the id {name}."
+            )
     for name in source.written_points:
         if problem := rubric_problem(source.cell(name)):
             yield f"The rubric of {name} {problem}"
     yield from _slips_in_exercises(source)
+
+
+def shared_names(course: Course, source: Assignment) -> Iterator[str]:
+    for other_id in course.assignment_ids():
+        if other_id != source.id:
+            other = Assignment.read(course.source(other_id))
+            if shared := [name for name in source.points if name in other.points]:
+                yield (
+                    f"{other_id} also has an exercise named {', '.join(shared)}. Rename it in one "
+                    "of the two: checks, mistakes and submissions are told apart by these names."
+                )
 
 
 def _slips_in_exercises(source: Assignment) -> Iterator[str]:

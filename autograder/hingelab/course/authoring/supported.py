@@ -52,22 +52,25 @@ def _are_inputs(cases: Any) -> bool:
     return isinstance(cases, list | tuple) and all(isinstance(case, dict) for case in cases)
 
 
+def _are_strings(values: Any) -> bool:
+    return isinstance(values, list | tuple) and all(isinstance(each, str) for each in values)
+
+
 def _declaration_problems(exercise: Exercise) -> Iterator[str]:
     for field in ("returns", "private", "vectorized", "may_change", "hints"):
-        if isinstance(getattr(exercise, field), str):
-            yield f"its {field} must be a list of strings, not one string."
+        if not _are_strings(getattr(exercise, field)):
+            yield f'its {field} must be a list of strings, such as ["one", "another"].'
+    if not _are_strings(exercise.parameters):
+        yield "its gradient_of must be an argument's name, or a list of them."
     first = exercise.examples[0]
     cache = cache_in(first)
     differentiable = cache.case if cache else first
+    every_argument = dict.fromkeys(name for case in exercise.examples for name in case)
     for field, names, known in (
         ("private", exercise.private, exercise.returns),
         ("gradient_of", exercise.parameters, differentiable),
         ("vectorized", exercise.vectorized, first | differentiable),
-        (
-            "may_change",
-            exercise.may_change,
-            {k: v for e in exercise.examples for k, v in e.items()},
-        ),
+        ("may_change", exercise.may_change, every_argument),
     ):
         for name in names:
             if name not in known:
@@ -77,6 +80,9 @@ def _declaration_problems(exercise: Exercise) -> Iterator[str]:
         yield "its returns must name the value and then one gradient for each of gradient_of."
     if exercise.vectorized and exercise.vectorized[0] not in first:
         yield "the first of its vectorized must be one of its own arguments."
+    for name in exercise.vectorized:
+        if np.isscalar((first | differentiable)[name]):
+            yield f"its vectorized names {name}, which has no row for each example."
     extra = exercise.extra_checks
     if not isinstance(extra, list | tuple) or not all(isinstance(each, Check) for each in extra):
         yield 'its extra_checks must be a list such as [Check("a title", its_test)].'

@@ -17,7 +17,7 @@ from hingelab.checks.verdicts import Verdict
 from hingelab.course.authoring.direct import Direct
 from hingelab.course.authoring.keys import with_hidden_inputs
 from hingelab.course.authoring.references import definitions, mistakes, references
-from hingelab.course.authoring.slips import authoring_slips
+from hingelab.course.authoring.slips import authoring_slips, shared_names
 from hingelab.course.authoring.targets import misspelt_targets
 from hingelab.course.layout import Course
 from hingelab.errors import UserError
@@ -40,8 +40,12 @@ def audit(course: Course, assignment_id: str, released: bytes, keys: Keys) -> No
 
 
 def _problems(course: Course, assignment: Assignment, keys: Keys) -> Iterator[str]:
+    source = Assignment.read(course.source(assignment.id))
+    if shared := list(shared_names(course, source)):
+        yield from shared
+        return  # the other's mistakes and alternatives would only add false alarms
     yield from misspelt_targets(course)
-    yield from authoring_slips(Assignment.read(course.source(assignment.id)))
+    yield from authoring_slips(source)
     alternatives, catalogue = list(definitions(course, "alternatives")), mistakes(course)
     functions = references(course, assignment.id)
     with working_in(assignment.folder):
