@@ -156,6 +156,7 @@ def test_a_failing_solved_notebook_is_explained_without_a_traceback(small):
         "NameError: name 'undefined_name' is not defined\n"
     )
     assert not small.solved(ID).exists()
+    assert not small.released(ID).exists()
 
 
 def test_an_output_with_a_path_of_this_machine_fails_the_build(small):
@@ -183,7 +184,7 @@ def test_files_beside_the_source_are_released_and_withdrawn_with_it(small):
 
 def test_a_copy_of_the_source_beside_it_is_not_released(small):
     shutil.copy(small.source(ID), small.source(ID).with_name(f"{ID}-Copy1.ipynb"))
-    with pytest.raises(UserError, match=r"Copy1\.ipynb holds"):
+    with pytest.raises(UserError, match=r"Copy1\.ipynb in source/02_svm holds"):
         stale(small)
 
 

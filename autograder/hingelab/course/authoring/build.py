@@ -12,9 +12,9 @@ from hingelab.checks.folder import PRACTICE_KEY_FILE
 from hingelab.checks.key import PRACTICE_SEED, dump_keys
 from hingelab.course.authoring import worked
 from hingelab.course.authoring.keys import make_keys
-from hingelab.course.authoring.leaks import refuse_solutions
+from hingelab.course.authoring.leaks import refuse_solutions, refuse_staff_files
 from hingelab.course.authoring.release import released_notebook
-from hingelab.course.authoring.stamps import STAMP_FILE, files_in, source_files, stamp
+from hingelab.course.authoring.stamps import STAMP_FILE, released_files, source_files, stamp
 from hingelab.course.authoring.verify import audit
 from hingelab.course.files import write_atomically
 from hingelab.course.layout import Course
@@ -26,25 +26,52 @@ from hingelab.notebooks.editions import remember_retired_lines
 from hingelab.notebooks.shipped import OUTLINE_FILE, outline
 from hingelab.sandbox.wire import WireError, unpack
 
+Releases = dict[str, dict[str, bytes]]
+"""By assignment, the files that belong in its folder."""
+
 
 def build(course: Course, ids: Sequence[str], check_only: bool) -> Iterator[Path]:
     """Yield each generated file that was stale. Unless `check_only`, it has been put right."""
-    yield from _release(course, ids, check_only)
-    # Last, because a solved notebook runs `check` with the new keys.
-    for assignment_id in ids:
-        if not worked.is_current(course, assignment_id):
-            if not check_only:
-                write_atomically(course.solved(assignment_id), worked.run(course, assignment_id))
-            yield course.solved(assignment_id)
+    releases = _proved_releases(course, ids)
+    changes = _changes(course, releases)
+    unsolved = [each for each in releases if not worked.is_current(course, each)]
+    if check_only:
+        yield from [*changes, *map(course.solved, unsolved)]
+        return
+    # Before anything is written, so that a lesson that stops is never handed out.
+    for assignment_id in unsolved:
+        changes[course.solved(assignment_id)] = worked.run(course, assignment_id, releases)
+    for assignment_id, files in releases.items():
+        _remember_earlier_edition(course, assignment_id, files[f"{assignment_id}.ipynb"])
+    for path, content in changes.items():
+        if content is None:
+            path.unlink()
+        else:
+            write_atomically(path, content)
+        yield path
 
 
 def require_built(course: Course, ids: Sequence[str]) -> None:
     """Thorough, unlike a look at the stamp: an upgrade of the engine may change a key."""
-    if stale := [path.relative_to(course.root) for path in _release(course, ids, check_only=True)]:
-        raise UserError(f"{stale[0]} is stale. Run `hingelab build {shlex.join(ids)}` first.")
+    for path in _changes(course, _proved_releases(course, ids)):
+        name = path.relative_to(course.root)
+        raise UserError(f"{name} is stale. Run `hingelab build {shlex.join(ids)}` first.")
 
 
-def _release(course: Course, ids: Sequence[str], check_only: bool) -> Iterator[Path]:
+def _changes(course: Course, releases: Releases) -> dict[Path, bytes | None]:
+    """What each stale file should hold. None is for one that should go."""
+    changes: dict[Path, bytes | None] = {}
+    for assignment_id, wanted in releases.items():
+        folder = course.released(assignment_id).parent
+        for name in released_files(course, assignment_id).keys() - wanted.keys():
+            changes[folder / name] = None
+        for name, content in wanted.items():
+            if not _holds(folder / name, content):
+                changes[folder / name] = content
+    return changes
+
+
+def _proved_releases(course: Course, ids: Sequence[str]) -> Releases:
     read_settings(course.root)  # which refuses what the build would otherwise ignore
     for path in (course.root / "assignments").glob("*/*.ipynb"):
         if path.parent.name not in course.assignment_ids():
@@ -52,19 +79,7 @@ def _release(course: Course, ids: Sequence[str], check_only: bool) -> Iterator[P
             raise UserError(f"source/ has no {name} now. Delete assignments/{name} too.")
     for assignment_id in ids:
         course.require(assignment_id)
-        folder = course.released(assignment_id).parent
-        wanted = _proved_release(course, assignment_id)
-        if not check_only:
-            _remember_earlier_edition(course, assignment_id, wanted[f"{assignment_id}.ipynb"])
-        for name in files_in(folder).keys() - wanted.keys():
-            if not check_only:
-                (folder / name).unlink()
-            yield folder / name
-        for name, content in wanted.items():
-            if not _holds(folder / name, content):
-                if not check_only:
-                    write_atomically(folder / name, content)
-                yield folder / name
+    return {assignment_id: _proved_release(course, assignment_id) for assignment_id in ids}
 
 
 def _proved_release(course: Course, assignment_id: str) -> dict[str, bytes]:
@@ -73,7 +88,12 @@ def _proved_release(course: Course, assignment_id: str) -> dict[str, bytes]:
     notebook = files[f"{assignment_id}.ipynb"] = released_notebook(course, assignment_id)
     keys = make_keys(course, assignment_id, PRACTICE_SEED)
     audit(course, assignment_id, notebook, keys)
-    refuse_solutions(course, {f"The released {name}": files[name] for name in files})
+    refuse_staff_files(course, assignment_id, files)
+    texts = {f"The released {name}": content for name, content in files.items()}
+    for key in keys.values():
+        for name, explanation in key.explanations.items():
+            texts[f"The docstring of the mistake {name} in {key.name}"] = explanation.encode()
+    refuse_solutions(course, texts)
     files[PRACTICE_KEY_FILE] = dump_keys(keys)
     files[OUTLINE_FILE] = outline(Assignment(assignment_id, read_cells(notebook), course.root))
     return files | {STAMP_FILE: stamp(course, assignment_id, files) + b"\n"}

@@ -1,9 +1,13 @@
 """Proves that files meant for students hold no solution."""
 
+import html
 import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
+
+import nh3
 
 from hingelab.course.layout import Course
 from hingelab.errors import UserError
@@ -12,11 +16,34 @@ from hingelab.notebooks.cells import read_cells
 from hingelab.notebooks.rubrics import model_answers, withheld_text
 
 SHORTEST_TELLING_SOLUTION = 12
+MARKER = re.compile("BEGIN (SOLUTION|MARK SCHEME)")
 
 
 def refuse_solutions(course: Course, files: Mapping[str, bytes]) -> None:
     if leak := first_leak(course, files):
         raise UserError(leak)
+
+
+def refuse_staff_files(course: Course, assignment_id: str, files: Mapping[str, bytes]) -> None:
+    """Among an assignment's files for release, those in which no copied text could be found."""
+    advice = "Students get every file there: move it out."
+    for name, text in _texts(files):
+        if marker := MARKER.search(text):
+            raise UserError(f"{name} in source/{assignment_id} holds a {marker[0]}. {advice}")
+    if f"{assignment_id}.pdf" in files:
+        raise UserError(
+            f"{assignment_id}.pdf in source/{assignment_id} is named like an export of the "
+            f"notebook with its solutions. {advice} If it is meant for them, rename it."
+        )
+    source = Assignment.read(course.source(assignment_id))
+    answers = " ".join(withheld_text(cell) for cell in source.cells if cell.kind == "markdown")
+    lesson = " ".join(cell.source for cell in read_cells(files[f"{assignment_id}.ipynb"]))
+    for name in files:
+        is_linked = re.search(rf"""(\]\(|=["'])(\./)?{re.escape(name)}""", unquote(answers))
+        if is_linked and name not in unquote(lesson):
+            raise UserError(
+                f"{name} in source/{assignment_id} is shown only by a model answer. {advice}"
+            )
 
 
 def first_leak(course: Course, files: Mapping[str, bytes]) -> str | None:
@@ -49,10 +76,21 @@ def _solutions(course: Course) -> Iterator[tuple[str, str]]:
 
 def _texts(files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
     for name, content in files.items():
-        if name.endswith((".whl", ".zip")):
-            with zipfile.ZipFile(io.BytesIO(content)) as inner:
-                yield from _texts({f"{name}/{each}": inner.read(each) for each in inner.namelist()})
-        elif name.endswith(".ipynb"):
-            yield name, "\n".join(cell.source for cell in read_cells(content))
-        else:
-            yield name, content.decode(errors="replace")
+        try:
+            yield from _texts_in(name, content)
+        except (UserError, zipfile.BadZipFile) as error:
+            raise UserError(f"{name} cannot be searched for solutions: {error}.") from None
+
+
+def _texts_in(name: str, content: bytes) -> Iterator[tuple[str, str]]:
+    if name.endswith((".whl", ".zip")):
+        with zipfile.ZipFile(io.BytesIO(content)) as inner:
+            for each in inner.namelist():
+                yield from _texts_in(f"{name}/{each}", inner.read(each))
+    elif name.endswith(".ipynb"):
+        yield name, "\n".join(cell.source for cell in read_cells(content))
+    else:
+        text = content.decode(errors="replace")
+        yield name, text
+        if name.endswith(".html"):  # an exported notebook has tags between the words of its code
+            yield name, html.unescape(nh3.clean(text, tags=set()))

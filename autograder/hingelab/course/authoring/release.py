@@ -1,6 +1,7 @@
 """Turns a source notebook into the one that students get."""
 
 from typing import Any
+from urllib.parse import unquote
 
 import nbformat
 from nbgrader import preprocessors
@@ -36,6 +37,10 @@ def released_notebook(course: Course, assignment_id: str) -> bytes:
     notebook.metadata = nbformat.from_dict(metadata)
     for cell in notebook.cells:
         cell.metadata.pop("execution", None)
+        # nbgrader removes a model answer's text, but not the pictures that were pasted into it.
+        for name in list(cell.get("attachments", {})):
+            if f"attachment:{unquote(name)}" not in unquote(cell.source):
+                del cell.attachments[name]
     return dumps(notebook)
 
 

@@ -3,9 +3,9 @@
 import hashlib
 import json
 import re
-import shutil
 import sys
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from subprocess import DEVNULL
 from typing import Any
@@ -16,6 +16,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from hingelab.course.authoring.release import dumps, source_notebook
+from hingelab.course.authoring.stamps import released_files
+from hingelab.course.files import write_atomically
 from hingelab.course.layout import Course
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
@@ -33,7 +35,8 @@ def is_current(course: Course, assignment_id: str) -> bool:
         return False
 
 
-def run(course: Course, assignment_id: str) -> bytes:
+def run(course: Course, assignment_id: str, releases: Mapping[str, dict[str, bytes]]) -> bytes:
+    """`releases` are the files that the build is about to write, by assignment."""
     notebook = _without_markers(course, assignment_id)
     code = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
     metadata = notebook.metadata.copy()
@@ -42,7 +45,7 @@ def run(course: Course, assignment_id: str) -> bytes:
     client = NotebookClient(notebook, kernel, timeout=120, record_timing=False)
     client.coalesce_streams = True
     with tempfile.TemporaryDirectory() as scratch:
-        folder = _finished_course(course, Path(scratch)) / assignment_id
+        folder = _finished_course(course, releases, Path(scratch)) / assignment_id
         try:
             client.execute(cwd=folder, cleanup_kc=True, stderr=DEVNULL)
         except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
@@ -65,12 +68,15 @@ def _without_markers(course: Course, assignment_id: str) -> Any:
     return notebook
 
 
-def _finished_course(course: Course, scratch: Path) -> Path:
+def _finished_course(
+    course: Course, releases: Mapping[str, dict[str, bytes]], scratch: Path
+) -> Path:
     """The folder of a student who has solved everything, where lessons can borrow functions."""
-    shutil.copytree(course.root / "assignments", scratch, dirs_exist_ok=True)
     for name in course.assignment_ids():
-        if (scratch / name).is_dir():
-            (scratch / name / f"{name}.ipynb").write_bytes(dumps(_without_markers(course, name)))
+        if files := releases.get(name) or released_files(course, name):
+            solved = {f"{name}.ipynb": dumps(_without_markers(course, name))}
+            for file, content in (files | solved).items():
+                write_atomically(scratch / name / file, content)
     return scratch
 
 
