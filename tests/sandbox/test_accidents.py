@@ -61,6 +61,16 @@ ACCIDENTS = {
         ),
         margin_is("own.u.ONE"),
     ],
+    "shell-folder": [before(NAIVE, "!mkdir -p out"), naive_starts_with("open('out/log', 'w')")],
+    "change-of-folder": [
+        before(NAIVE, "%mkdir src", "%%writefile src/u.py\nONE = 1", "%cd src\nimport u\n%cd .."),
+        margin_is("u.ONE"),
+    ],
+    "autoreload": [
+        before(NAIVE, "%autoreload 2", "%%writefile u.py\nONE = 0", "import u"),
+        before(NAIVE, "%%writefile u.py\nONE = 1"),
+        margin_is("u.ONE"),
+    ],
     "temporary-folder": [naive_starts_with("import tempfile\ntempfile.gettempdir()")],
     "pylab": [before(NAIVE, "%pylab inline"), margin_is("ones(1)[0]")],
     "progress-bar": [naive_starts_with("from tqdm import tqdm\nlist(tqdm(range(2)))")],
@@ -84,6 +94,17 @@ ONE_FROM = {
     "await": ["import asyncio\nONE = await asyncio.sleep(0, 1)"],
     "pasted": ["from hingelab import my_function\ndef f(): return 1\nONE = my_function('f')()"],
     "pickle": ["import pickle\nclass K:\n    n = 1\nONE = pickle.loads(pickle.dumps(K())).n"],
+    "timed": ["t = %timeit -n 1 -o -r1 abs(1)", "ONE = int(t.best > 0)"],
+    "file-deleted-again": [
+        "import os\nnp.save('new.npy', 1)\nos.replace('new.npy', 'one.npy')",
+        "ONE = np.load('one.npy')\nos.remove('one.npy')",
+    ],
+    "changed-by-a-demo": [
+        "box, table = {}, np.ones(1)\ndef spoil(a): a *= 2",
+        "%%demo\none = 1\nbox = None\ndel box",
+        "%%demo\nspoil(table)\nbox['one'] = one\ntable_copy = ONE = 5",
+        "ONE = box['one'] * table[0]",
+    ],
     "thread": [
         "from threading import Thread\nbox = []\nt = Thread(target=lambda: box.append(1))",
         "t.start()\nt.join()\nONE = box[0]",
@@ -101,6 +122,39 @@ def test_what_a_kernel_offers_a_cell_is_there_in_the_grader_and_in_progress(
     )
     assert graded(notebook, confined).score == scored_here(notebook, tmp_path).score == 20
     assert sys.modules["__main__"] is main
+
+
+INITIAL = "def svm_initial_loss(num_classes, delta): return (num_classes - box[0]) * delta"
+CHECKED_INSIDE = {
+    "loop": [f"for box in [0], [1], [2]:\n  {INITIAL}\n  check(svm_initial_loss)"],
+    "tidied-up": [
+        f"box = [1]\n{INITIAL}",
+        "try:\n  check(svm_initial_loss)\nexcept:\n  box.clear()\nfinally:\n  box[:] = [2]",
+    ],
+    "local": [
+        f"def attempt(*box):\n  {INITIAL}\n  check(svm_initial_loss)",
+        "attempt(1), attempt(2)",
+    ],
+    "decorator": ["box = [1]\ndef checked(f): check(f)", f"@checked\n{INITIAL}"],
+    "alias": [
+        "from hingelab import check as c",
+        INITIAL,
+        "box = [1]; c(svm_initial_loss); box = 0",
+    ],
+    "then-endless": [INITIAL, "if box := [1]:\n  check(svm_initial_loss)\n  while 1: box = [2]"],
+}
+
+
+@pytest.mark.parametrize("way", CHECKED_INSIDE)
+def test_a_check_inside_a_block_counts_as_things_stood_at_that_check(
+    confined, tmp_path, monkeypatch, way
+):
+    if way == "then-endless":
+        monkeypatch.setattr(limits, "EXERCISE_SECONDS", 0.3)
+    for right, points in ("box[0]", 20), ("9", 19):
+        cells = [source.replace("- box[0]", f"- {right}") for source in CHECKED_INSIDE[way]]
+        notebook = edited(at_the_end(*cells), notebook=solved(cells={"svm_initial_loss_code": ""}))
+        assert graded(notebook, confined).score == scored_here(notebook, tmp_path).score == points
 
 
 def test_folders_can_be_made_in_the_scratch_folder_alone_and_up_to_a_limit(confined, tmp_path):

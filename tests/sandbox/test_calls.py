@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import nullcontext
 from textwrap import dedent, indent
 
 import numpy as np
@@ -23,7 +24,7 @@ def load(request, confined, tmp_path):
     def load(*cells):
         program = Program([dedent(cell) for cell in cells], ["f", "forward"], SETUP)
         if request.param == "here":
-            return Here(program, tmp_path)
+            return nullcontext(Here(program, tmp_path).use(lambda here: here))
         return Session(confined, program, {})
 
     return load
@@ -140,9 +141,9 @@ def test_a_live_call_stops_at_the_limit_and_names_its_line(tmp_path, monkeypatch
     monkeypatch.setattr(limits, "EXERCISE_SECONDS", 0.1)
     before = sys.gettrace(), sys.settrace, time.sleep
     cells = ["import time\nfrom time import sleep", f"def f():\n{indent(body, '    ')}"]
-    with Here(Program(cells, ["f"], SETUP), tmp_path) as loaded:
-        outcome = loaded.function("f")([])
-        assert loaded.loaded.namespace.get("sleep", time.sleep) is time.sleep
+    here = Here(Program(cells, ["f"], SETUP), tmp_path)
+    outcome = here.use(lambda loaded: loaded.function("f")([]))
+    assert here.loaded.namespace.get("sleep", time.sleep) is time.sleep
     assert "time limit of 0.1 s" in outcome.error
     assert outcome.line == line or (line is None and outcome.line > 1)
     assert np.get_printoptions()["precision"] == 8

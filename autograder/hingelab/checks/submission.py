@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from hingelab.archives import list_files
+from hingelab.checks.doubts import doubts
 from hingelab.checks.judge import judge_all
 from hingelab.checks.key import Key, Keys
 from hingelab.checks.verdicts import Result, Verdict
@@ -56,10 +57,10 @@ def score_and_cells(
     session = session_of(work, assignment, launcher)
     versions = best_versions(session, list(assignment.points), partial(_judged, assignment, keys))
     verdicts = _explained(session, versions, explain) if explain else [v.verdict for v in versions]
-    notes = list(work.notes)
+    notes = [*doubts(work, verdicts), *work.notes]
     if stopped := len(session.stopped_statements):
         notes.append(f"Skipped {stopped} top-level statement(s) that crashed or ran too long.")
-    cells = {v.verdict.name: work.cells[: v.stop[1]] for v in versions if v.stop}
+    cells = {v.verdict.name: work.cells[: v.stop.cells] for v in versions if v.stop}
     return Result(name, "graded", assignment.max_score, verdicts, notes=notes), cells
 
 
@@ -81,26 +82,27 @@ def function_here(
     """The version of one exercise that counts, for another notebook's experiments."""
     here = Here(Program.of(assignment, work.cells), folder)
     (version,) = best_versions(here, [name], partial(_judged, assignment, {name: key}))
-    with here.at(version.stop) as chosen:
-        return borrowed(name, chosen.loaded.raw_function(name)), version.verdict
+    function = here.at(version.stop).use(lambda chosen: chosen.loaded.raw_function(name))
+    return borrowed(name, function), version.verdict
 
 
 def best_versions(
     whole: Loading, names: Sequence[str], judge_some: Callable[[Loading, list[str]], list[Verdict]]
 ) -> list[Version]:
     """What does not pass at the end is judged again at each check where it may have differed."""
-    with whole:
-        verdicts = judge_some(whole, list(names))
-        stops = whole.earlier_stops()
+
+    def judged_at(stop: Stop, some: list[str]) -> list[Verdict]:
+        return whole.at(stop).use(lambda earlier: judge_some(earlier, some))
+
+    verdicts, stops = whole.use(lambda end: (judge_some(end, list(names)), end.earlier_stops()))
     best = {name: Version(verdict, None) for name, verdict in zip(names, verdicts, strict=True)}
     for stop in sorted({stop for name in names for stop in stops.get(name, [])}, reverse=True):
         again = [
             n for n in names if stop in stops.get(n, []) and best[n].verdict.status != "passed"
         ]
         if again:
-            with whole.at(stop) as earlier:
-                for name, verdict in zip(again, judge_some(earlier, again), strict=True):
-                    best[name] = max(best[name], Version(verdict, stop), key=_merit)
+            for name, verdict in zip(again, judged_at(stop, again), strict=True):
+                best[name] = max(best[name], Version(verdict, stop), key=_merit)
     return list(best.values())
 
 

@@ -26,6 +26,8 @@ class Work:
     """The notebook's path within the submission."""
     files: Sequence[File] = ()
     """Every other file of the submission, with zips opened."""
+    file: File | None = None
+    """The notebook as it was saved, with its outputs."""
 
 
 def find_work(files: Sequence[File], assignment: Assignment, others: Iterable[Assignment]) -> Work:
@@ -86,7 +88,8 @@ def _work(
     if name != f"{assignment.id}.ipynb":
         notes.insert(0, f"Graded {name}, found by its content.")
     beside = [file for file in files if file.name != name]
-    return Work(cells, helpers_beside(dirname(name), beside, cells), notes, name, beside)
+    own = next(file for file in files if file.name == name)
+    return Work(cells, helpers_beside(dirname(name), beside, cells), notes, name, beside, own)
 
 
 def _is_script(file: File) -> bool:

@@ -8,9 +8,16 @@ from hingelab.sandbox.statements import Statement, Unparsed
 
 WORKS_UNSEEN = re.compile(
     r"""import\ +\* | \b(exec|globals|setattr)\ *\( | \bsys\.path\b | \bos\.(chdir|environ)\b
-    | (%|_magic\(.)(run|env|pylab|time|capture|prun|writefile|file)\b""",
+    | (%|_magic\(.)(run|env|pylab|time|capture|prun|writefile|file|autoreload|cd)\b""",
     re.VERBOSE,
 )
+REMOVING = frozenset({"remove", "unlink", "rename", "replace", "rmtree", "move"})
+QUOTED_NAME = re.compile(r"""["'][\w./-]+["']""")
+
+
+def removed_files(statement: Statement) -> list[str]:
+    """`os.remove("a.npy")`. The names keep their quotes."""
+    return QUOTED_NAME.findall(statement.text) if statement.reads & REMOVING else []
 
 
 def works_unseen(statement: Statement) -> bool:

@@ -3,44 +3,49 @@
 import os
 import random
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
+from typing import TypeVar
 
 import numpy as np
 
 from hingelab.sandbox.calls import Caller
 from hingelab.sandbox.loader import Loaded, course_functions_muted
-from hingelab.sandbox.plan import Extent, Stop
+from hingelab.sandbox.plan import Extent, Stop, latest
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.sources import LIBRARIES
+
+T = TypeVar("T")
 
 
 class Here:
     """Like a `Session`, but unconfined. It runs only the statements that the exercises need."""
 
-    def __init__(self, program: Program, folder: Path, until: int | None = None) -> None:
+    def __init__(self, program: Program, folder: Path, until: Stop | None = None) -> None:
         self._program, self._folder, self._until = program, folder.resolve(), until
+        self._inner_stops: dict[str, list[Stop]] = {name: [] for name in program.wanted}
 
-    def __enter__(self) -> "Here":
-        with ExitStack() as stack:
-            stack.enter_context(working_in(self._folder))
-            stack.enter_context(course_functions_muted())
+    def use(self, action: Callable[["Here"], T]) -> T:
+        """Not a `with`, since the stop may lie in the middle of a block of the student's."""
+        results: list[T] = []
+        with working_in(self._folder), course_functions_muted():
             self.loaded = Loaded(self._program)
-            stack.enter_context(_as_main(self.loaded.module))
-            self.loaded.run(Extent.NEEDED, self._until)
-            self._undo = stack.pop_all()
-        return self
+            self.loaded.on_check = self._add_stop
+            with _as_main(self.loaded.module):
+                self.loaded.run(until=self._until, then=lambda: results.append(action(self)))
+        return results[0]
 
-    def __exit__(self, *_: object) -> None:
-        self._undo.close()
+    def _add_stop(self, name: str, stop: Stop) -> None:
+        self._inner_stops[name] = latest([*self._inner_stops[name], stop])
 
     def at(self, stop: Stop | None) -> "Here":
-        return Here(self._program, self._folder, stop[0] if stop else None)
+        return Here(self._program, self._folder, stop)
 
     def earlier_stops(self) -> dict[str, list[Stop]]:
-        return self.loaded.plan.earlier_stops(Extent.NEEDED)
+        stops = self.loaded.plan.earlier_stops(Extent.NEEDED)
+        return {name: each + self._inner_stops[name] for name, each in stops.items()}
 
     def function(self, name: str) -> Caller:
         return self.loaded.function(name)

@@ -20,4 +20,4 @@ OPEN_FILES = 64
 RESULT = 1 * MB
 CALLBACKS = 2_000
 VERSIONS = 10
-"""Of an exercise's checks in one notebook, the last so many at which it differs are judged."""
+"""So many of an exercise's last checks are judged again, and as many of those inside blocks."""

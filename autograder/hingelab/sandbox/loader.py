@@ -2,23 +2,29 @@
 
 import inspect
 import sys
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from functools import cached_property
-from types import CodeType, ModuleType
+from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
 import hingelab
+from hingelab.lesson.demos import Demonstrations
 from hingelab.sandbox import limits
 from hingelab.sandbox.calls import Caller, Live, borrowed
 from hingelab.sandbox.failures import CAUGHT, Unusable, describe, quoted
 from hingelab.sandbox.magics import Shell
-from hingelab.sandbox.plan import Extent, Plan
+from hingelab.sandbox.plan import Extent, Plan, Stop
 from hingelab.sandbox.program import Program
-from hingelab.sandbox.statements import Statement, Unparsed, statements_of
-from hingelab.sandbox.surroundings import Printed, as_a_cell, silenced
+from hingelab.sandbox.statements import DEMO_MAGIC, Statement, Unparsed, statements_of
+from hingelab.sandbox.surroundings import Printed, as_a_cell, as_a_check, silenced
 from hingelab.sandbox.tracing import Budget, Tracer
 from hingelab.sandbox.wire import Function
+
+_check_listener: ContextVar[Callable[[Function, FrameType], None] | None]
+_check_listener = ContextVar("check_listener", default=None)
 
 
 class Loaded:
@@ -34,12 +40,18 @@ class Loaded:
         self.namespace = vars(self.module)
         self.namespace |= {"display": print, "exit": sys.exit, "quit": sys.exit}
         self._last_result: Any = None
-        self._get_ipython = lambda: Shell(self.namespace, may_write=in_sandbox)
+        shell = Shell(self.namespace, may_write=in_sandbox)
+        self._get_ipython = lambda: shell
         self.namespace["get_ipython"] = self._get_ipython
         if program.module_name != "__main__":
             self.namespace["xrange"] = range  # CS231n's files take it from `past`, which few have
         self.failures: dict[str, str] = {}
         """Why a name was not defined."""
+        self.on_statement: Callable[[int], None] = lambda position: None
+        self.on_check: Callable[[str, Stop], None] = lambda name, stop: None
+        """Told of each check that the plan cannot foresee."""
+        self._position = 0
+        self._checked: dict[str, Function] = {}
         # Not `silenced`: the course's own imports may start a thread, as Matplotlib's first does.
         with Printed():
             for statement in statements_of(program.setup, False):
@@ -53,14 +65,46 @@ class Loaded:
         with silenced():  # compiling can warn
             return Plan(self.program)
 
+    @cached_property
+    def _demonstrations(self) -> Demonstrations:
+        return Demonstrations()
+
     def run(
         self,
         extent: Extent = Extent.NEEDED,
-        until: int | None = None,
+        until: Stop | None = None,
         skipped: Collection[int] = (),
-        announce: Callable[[int], None] = lambda position: None,
+        then: Callable[[], None] = lambda: None,
     ) -> None:
-        statements = self.plan.statements[:until]
+        """`then` is called at the stop, even in the middle of a block, or else at the end."""
+        checks: Counter[int] = Counter()
+        reached = False
+
+        def hear(function: Function, caller: FrameType) -> None:
+            nonlocal reached
+            names = [name for name in names_of(function, caller) if name in self.program.wanted]
+            if not names or not self.plan.may_check_inside(self._position):
+                return
+            checks[self._position] += 1
+            stop = self.plan.stop_at(self._position, checks[self._position])
+            self.on_check(names[0], stop)
+            if stop == until:
+                self._checked[names[0]] = function  # which may be a local variable
+                with _listening(None), as_a_check():
+                    Tracer.unseen(then)
+                reached = True
+                raise SystemExit
+
+        positions = self.plan.positions(extent)
+        if until:
+            positions = [position for position in positions if position <= until.position]
+        with _listening(hear):
+            self._run_each(positions, skipped)
+        if not reached:
+            then()
+
+    def _run_each(self, positions: list[int], skipped: Collection[int]) -> None:
+        statements = self.plan.statements
         remaining: float = limits.LOADING_SECONDS
 
         def attempt(position: int) -> bool:
@@ -69,7 +113,8 @@ class Loaded:
             if position in skipped or (remaining < 0 and not statement.is_quick):
                 self.failures |= dict.fromkeys(statement.binds, "Its cell crashed or never ended.")
                 return False
-            announce(position)
+            self._position = position
+            self.on_statement(position)
             if self._in_sandbox or statement.is_import or statement.only_defines:
                 return self._execute(statement)
             budget = Budget(limits.EXERCISE_SECONDS)
@@ -77,7 +122,6 @@ class Loaded:
             remaining -= budget.spent
             return succeeded
 
-        positions = [p for p in self.plan.positions(extent) if p < len(statements)]
         failed = [p for p in positions if not attempt(p) and p in self.plan.needed]
         # In a reordered notebook, a statement may have come before one that it needs.
         for _ in range(len(failed)):
@@ -87,7 +131,7 @@ class Loaded:
                 break
 
     def _lacked_a_name(self, statement: Statement) -> bool:
-        missing = statement.binds - self.namespace.keys()
+        missing = (statement.binds - self.namespace.keys()) & self.failures.keys()
         return any(self.failures[name].startswith("NameError") for name in missing)
 
     def _execute(self, statement: Statement, budget: Budget | None = None) -> bool:
@@ -99,7 +143,7 @@ class Loaded:
         else:
             try:
                 with nullcontext() if statement.only_defines else as_a_cell():
-                    Tracer(budget, counting=False).run(self._evaluate, statement.code)
+                    Tracer(budget, counting=False).run(self._evaluate, statement)
             except CAUGHT as error:
                 failure = describe(error)
         self.namespace["get_ipython"] = self._get_ipython  # IPython's own would give None
@@ -107,8 +151,13 @@ class Loaded:
             self.failures |= dict.fromkeys(statement.binds, failure)
         return not failure
 
-    def _evaluate(self, code: CodeType) -> None:
-        """As IPython does, with `await` and `_`."""
+    def _evaluate(self, statement: Statement) -> None:
+        """As IPython does, with `%%demo`, `await` and `_`."""
+        if statement.is_demo:
+            self._demonstrations.run(DEMO_MAGIC.sub("", statement.text, 1), self.namespace)
+            return
+        code = statement.code
+        assert code
         result = eval(code, self.namespace)
         if code.co_flags & inspect.CO_COROUTINE:
             with suppress(StopIteration):  # There is no event loop, so it must not need to wait.
@@ -124,7 +173,7 @@ class Loaded:
 
     def raw_function(self, name: str) -> Function:
         """Where there is no such function, one that raises the reason."""
-        value = self.namespace.get(name)
+        value = self._checked.get(name, self.namespace.get(name))
         if callable(value):
             function: Function = value
             return function
@@ -142,11 +191,31 @@ class Loaded:
         return Live(self.raw_function(name), limited=not self._in_sandbox, failures=self.failures)
 
 
+def names_of(function: Function, caller: FrameType) -> list[str]:
+    """By the name in the caller's `check(name)` first: an alias or a decorator has another."""
+    called = [name for name in caller.f_code.co_names if caller.f_globals.get(name) is function]
+    return [*called, getattr(function, "__name__", "")]
+
+
+@contextmanager
+def _listening(listener: Callable[[Function, FrameType], None] | None) -> Iterator[None]:
+    token = _check_listener.set(listener)
+    try:
+        yield
+    finally:
+        _check_listener.reset(token)
+
+
 @contextmanager
 def course_functions_muted() -> Iterator[None]:
-    """A `check(fn)` in loaded code has nobody to report to, and there is no other notebook."""
+    """A `check(fn)` in loaded code judges nothing, and there is no other notebook."""
 
     def nothing(*_args: Any, **_kwargs: Any) -> float:
+        return 0.0
+
+    def check(function: Function) -> float:
+        if listener := _check_listener.get():
+            listener(function, sys._getframe(1))
         return 0.0
 
     def my_function(name: str) -> Function:
@@ -156,7 +225,7 @@ def course_functions_muted() -> Iterator[None]:
     names = vars(hingelab)
     before = {name: names.pop(name) for name in hingelab.__all__ if name in names}
     names.update(dict.fromkeys(hingelab.__all__, nothing))
-    names["my_function"] = my_function
+    names.update(check=check, my_function=my_function)
     try:
         yield
     finally:

@@ -1,15 +1,20 @@
-"""IPython's magics that can define a name. The rest, such as `%pip` and `!ls`, do nothing."""
+"""IPython's magics that supply a name or a file. The rest, such as `%pip` and `!ls`, do nothing."""
 
 import importlib
 import os
+import re
 import runpy
 import shlex
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from timeit import timeit
+from types import SimpleNamespace
 from typing import Any
 
 PYLAB = "import numpy, matplotlib\nfrom matplotlib.pylab import *\nfrom numpy import *"
+TIMEIT_WITH_RESULT = re.compile(r"(?:-\w+ +(?:\d+ +)?)*-q?oq? +(?:-\w+ +(?:\d+ +)?)*(.*)")
 
 
 class Shell:
@@ -17,6 +22,7 @@ class Shell:
 
     def __init__(self, namespace: dict[str, Any], may_write: bool) -> None:
         self._namespace, self._may_write = namespace, may_write
+        self._reloads, self._home = False, Path.cwd()
 
     def run_line_magic(self, magic: str, line: str) -> Any:
         if magic == "time":
@@ -26,6 +32,9 @@ class Shell:
             except SyntaxError:
                 code = compile(line.strip(), "<timed>", "exec")
             return eval(code, caller.f_globals, caller.f_locals)
+        if magic == "timeit" and (timed := TIMEIT_WITH_RESULT.fullmatch(line.strip())):
+            seconds = timeit(timed[1], number=1, globals=self._namespace)
+            return SimpleNamespace(best=seconds, worst=seconds, average=seconds, stdev=0.0)
         if magic == "run":
             name = next(word for word in shlex.split(line) if not word.startswith("-"))
             names = runpy.run_path(name.removesuffix(".py") + ".py", self._namespace, "__main__")
@@ -34,7 +43,23 @@ class Shell:
             os.environ[words[0]] = words[1]
         elif magic == "pylab":
             exec(PYLAB, self._namespace)
+        elif magic == "cd":
+            folder = Path(line.removeprefix("-q ").strip(" '\"")).resolve()
+            if folder.is_relative_to(self._home) and folder.is_dir():  # any other is not handed in
+                os.chdir(folder)
+        elif magic == "mkdir":
+            self.system(f"mkdir {line}")
+        elif magic == "autoreload":
+            self._reloads = line.strip() not in ("0", "off")
         return None
+
+    def system(self, command: str) -> None:
+        program, _, arguments = command.strip().partition(" ")
+        if program == "mkdir" and self._may_write:
+            for name in shlex.split(arguments):
+                if not name.startswith("-"):
+                    with suppress(OSError):  # a shell's failure does not stop a cell
+                        Path(name).mkdir(parents=True, exist_ok=True)
 
     def run_cell_magic(self, magic: str, line: str, body: str) -> None:
         if magic in ("time", "capture", "prun"):  # as a notebook's export to .py has them
@@ -48,6 +73,8 @@ class Shell:
             with path.open(mode, encoding="utf-8") as file:
                 file.write(body)
             importlib.invalidate_caches()
+            if self._reloads and path.stem in sys.modules:
+                importlib.reload(sys.modules[path.stem])
 
     def __getattr__(self, _name: str) -> Callable[..., None]:
         return lambda *args, **kwargs: None

@@ -5,13 +5,26 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from hingelab.sandbox import effects, limits
 from hingelab.sandbox.program import Program
-from hingelab.sandbox.statements import Statement, statements_of
+from hingelab.sandbox.statements import DEMO_MAGIC, Statement, demo_statement, statements_of
 
-Stop = tuple[int, int]
-"""A place in a notebook: how many statements lie before it, and in how many cells."""
+
+class Stop(NamedTuple):
+    """A place in a notebook."""
+
+    position: int
+    """Of the last statement that is run."""
+    cells: int
+    """How many cells lie before it, with its own."""
+    check: int = 0
+    """Which of that statement's calls of `check`, from 1. At 0 the statement has ended."""
+
+
+def latest(stops: Iterable[Stop]) -> list[Stop]:
+    return sorted(set(stops), reverse=True)[: limits.VERSIONS]
 
 
 class Extent(IntEnum):
@@ -25,7 +38,8 @@ class Extent(IntEnum):
 
 @lru_cache(10)
 def course_statements(cells: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(statement.text for cell in cells for statement in statements_of(cell, False))
+    statements = (statement.text for cell in cells for statement in statements_of(cell, False))
+    return frozenset([*statements, *filter(DEMO_MAGIC.match, cells)])
 
 
 class Plan:
@@ -43,17 +57,24 @@ class Plan:
         for cells, source in program.blocks():
             last_cell = program.numbers[cells[-1]] if program.numbers else cells[-1]
             lazy_annotations |= "__future__ import annotations" in source  # IPython remembers it
-            for statement in statements_of(source, lazy_annotations):
+            is_demo = bool(DEMO_MAGIC.match(source))
+            parts = [demo_statement(source)] if is_demo else statements_of(source, lazy_annotations)
+            for statement in parts:
                 if statement.text not in given:
                     self._own.add(len(self.statements))
-                    if cells[0] not in demonstrations:
+                    if cells[0] not in demonstrations and not is_demo:
                         self._scratch.add(len(self.statements))
                 self.statements.append(statement)
                 self._cells.append(last_cell)
 
+        self._plain_checks = {f"check({name})" for name in program.wanted}
+        self._passing_files = {
+            name for p in self._own for name in effects.removed_files(self.statements[p])
+        }
         self._binders = self._find_binders()
         self._supplied = {*self._binders, *self._changers}
         self._unseen = {p for p in self._own if effects.works_unseen(self.statements[p])}
+        self._unseen |= self._inner_checks()
         self._names = {name: self._reach([name]) for name in program.wanted}
         self.needed = self._unseen | {
             position
@@ -74,9 +95,9 @@ class Plan:
         stops: dict[str, list[Stop]] = {name: [] for name in self._wanted}
         changed: set[str] = set()
         for position, statement in reversed(list(enumerate(self.statements))):
-            if "check" in statement.reads:
+            if "check" in statement.reads and not statement.is_demo:
                 for name in changed & statement.reads:
-                    stops[name].append((position + 1, self._cells[position] + 1))
+                    stops[name].append(self.stop_at(position))
                 changed -= statement.reads
             if position not in running:
                 continue
@@ -84,7 +105,33 @@ class Plan:
                 changed |= {name for name, used in self._names.items() if used & statement.binds}
             else:
                 changed = set(self._wanted)
-        return {name: each[: limits.VERSIONS] for name, each in stops.items()}
+        return {name: latest(each) for name, each in stops.items()}
+
+    def stop_at(self, position: int, check: int = 0) -> Stop:
+        return Stop(position, self._cells[position] + 1, check)
+
+    def may_check_inside(self, position: int) -> bool:
+        """Whether only running it can tell which function it checks, and in what state."""
+        statement = self.statements[position]
+        return not statement.is_demo and statement.text not in self._plain_checks
+
+    def _inner_checks(self) -> set[int]:
+        """The statements that call `check` in a block, through a function or by another name."""
+        own = {p: self.statements[p] for p in self._own if self.may_check_inside(p)}
+
+        def made_from(name: str) -> Iterator[str]:
+            for statement in own.values():
+                if name not in statement.reads:
+                    continue
+                if statement.is_quick or isinstance(statement.node, ast.Assign):
+                    yield from statement.binds - self._from_setup
+
+        checkers = _closure(["check"], made_from)
+        return {p for p, s in own.items() if s.reads & checkers and not s.only_defines}
+
+    def _files_of(self, statement: Statement) -> set[str]:
+        """A file that the notebook deletes again is not there afterwards, so it is like a name."""
+        return {name for name in self._passing_files if name in statement.text}
 
     def _find_binders(self) -> dict[str, list[int]]:
         """A stub or a demonstration never takes the name of a function of the student's."""
@@ -117,6 +164,7 @@ class Plan:
                 statement = self.statements[position]
                 yield from statement.reads & self._supplied
                 yield from statement.binds
+                yield from self._files_of(statement)
 
         unseen = [name for position in self._unseen for name in self.statements[position].reads]
         return _closure([*names, *unseen], used_for)
@@ -130,7 +178,8 @@ class Plan:
         acting = [
             position
             for position, statement in enumerate(self.statements)
-            if not statement.only_defines and (position in self._own or statement.reads & data)
+            if not statement.only_defines
+            and (position in self._own or (statement.reads & data and not statement.is_demo))
         ]
 
         def bodies(name: str) -> list[Statement]:
@@ -149,7 +198,7 @@ class Plan:
             ):
                 for function in bodies(name):
                     names |= changed_by(function) & function.reads  # and not its local variables
-            for name in names:
+            for name in names | self._files_of(statement):
                 changers[name].append(position)
         return changers
 

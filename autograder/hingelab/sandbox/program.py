@@ -1,15 +1,12 @@
 """A submission's code, and what the course knows about it."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from hingelab.notebooks.assignment import Assignment
 from hingelab.notebooks.cells import Cell
 from hingelab.sandbox.sources import Origin, register
-from hingelab.sandbox.statements import statements_of
-
-DEMO_MAGIC = re.compile(r"\s*%%demo\b")
+from hingelab.sandbox.statements import DEMO_MAGIC, statements_of
 
 
 @dataclass(frozen=True)
@@ -29,12 +26,11 @@ class Program:
 
     @classmethod
     def of(cls, assignment: Assignment, cells: Iterable[Cell]) -> "Program":
-        """What to run of a submission's cells. One under `%%demo` binds nothing in the notebook."""
-        numbered = {
-            number: cell
-            for number, cell in enumerate(cells)
-            if assignment.is_code(cell) and not DEMO_MAGIC.match(cell.source)
-        }
+        """What to run of a submission's cells."""
+        numbered = {number: cell for number, cell in enumerate(cells) if assignment.is_code(cell)}
+        demos = {n: cell.source for n, cell in numbered.items() if DEMO_MAGIC.match(cell.source)}
+        if set(demos.values()).issubset(assignment.code):  # ours change no object of a student's
+            numbered = {number: cell for number, cell in numbered.items() if number not in demos}
         code = list(numbered.values())
         courses = {c.id for c in assignment.cells if c.kind == "code" and not c.grading}
         courses = (courses | {"setup"}) - {""}

@@ -1,13 +1,9 @@
 """The grader's side of the wire: one submission's functions, restarted whenever they die."""
 
-import errno
-import os
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import astuple
 from itertools import count
-from pathlib import Path
 from typing import Any, TypeVar
 
 from hingelab.errors import GraderError
@@ -15,8 +11,9 @@ from hingelab.sandbox import limits
 from hingelab.sandbox.calls import Caller, Outcome, Request, answer
 from hingelab.sandbox.failures import too_many_callbacks
 from hingelab.sandbox.launcher import ON_DEMAND, Launcher
-from hingelab.sandbox.plan import Extent, Stop
+from hingelab.sandbox.plan import Extent, Stop, latest
 from hingelab.sandbox.program import Program
+from hingelab.sandbox.scratch import Scratch
 from hingelab.sandbox.watchdog import Allowance, Watchdog
 from hingelab.sandbox.wire import Function, Wire, WireError, printable
 
@@ -24,7 +21,6 @@ T = TypeVar("T")
 CRASHED = "Python crashed or exited while running it."
 STOPPED_STATEMENTS = 3
 """Each time that so many have been stopped, less of the notebook is run."""
-LONGEST_PATH = 500
 FIELD_TYPES = [type(value) for value in astuple(Outcome())[1:]]
 
 
@@ -42,11 +38,12 @@ class Session:
         self._resources = ExitStack()
         self._running = False
         self._exchanges = count(1)
-        self._until: int | None = None
+        self._until: Stop | None = None
         self._extent = Extent.SCRATCH_TOO
         self._unloadable = ""
         self._defined = list(program.wanted)
         self._stops: dict[str, list[Stop]] = {}
+        self._inner_stops: dict[str, list[Stop]] = {name: [] for name in program.wanted}
         self._libraries_left = set(ON_DEMAND)
         self._loading = Allowance(limits.LOADING_SECONDS)
         self.stopped_statements: list[int] = []
@@ -57,11 +54,17 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self._stop()
 
+    def use(self, action: Callable[["Session"], T]) -> T:
+        with self:
+            return action(self)
+
     def at(self, stop: Stop | None) -> "Session":
         """The notebook run afresh up to a stop, or to its end. What was slow is not run again."""
         session = Session(self._launcher, self._program, self._helpers)
-        session._until = stop[0] if stop else None
+        session._until = stop
         session.stopped_statements = list(self.stopped_statements)
+        if stop and stop.check and stop.position in session.stopped_statements:
+            session.stopped_statements.remove(stop.position)  # it was stopped after that check
         session._extent = max(self._extent, Extent.NEEDED)
         if self._loading.spent > limits.EXERCISE_SECONDS:
             session._extent = Extent.NEEDED
@@ -69,7 +72,7 @@ class Session:
 
     def earlier_stops(self) -> dict[str, list[Stop]]:
         self._load()
-        return self._stops
+        return {name: each + self._inner_stops[name] for name, each in self._stops.items()}
 
     def defined(self) -> list[str]:
         """The exercises that the submission defines, or tries to."""
@@ -127,13 +130,9 @@ class Session:
 
     def _start(self) -> None:
         self._stop()
-        enter = self._resources.enter_context
-        folder = tempfile.TemporaryDirectory(dir=self._launcher.folder, ignore_cleanup_errors=True)
-        scratch = Path(enter(folder))
-        for name, content in self._helpers.items():
-            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-            (scratch / name).write_bytes(content)
-        self._wire = Wire(*enter(self._launcher.child(scratch)), limits.RESULT)
+        self._scratch = Scratch(self._launcher.folder, self._helpers, self._resources)
+        streams = self._resources.enter_context(self._launcher.child(self._scratch.path))
+        self._wire = Wire(*streams, limits.RESULT)
         try:
             # No student code has run yet, so this one message can be believed.
             status, detail = self._wire.receive()
@@ -141,8 +140,8 @@ class Session:
             raise GraderError("the process for student code did not start") from None
         if status != "started":
             raise GraderError(detail)
-        self._scratch, self._new_folders, self._last_line = scratch.resolve(), 0, ""
-        self._watchdog = Watchdog(detail, scratch)
+        self._last_line = ""
+        self._watchdog = Watchdog(detail, self._scratch)
         self._resources.callback(self._watchdog.stop)
 
     def _stop(self) -> None:
@@ -161,28 +160,11 @@ class Session:
                 case ["wants", str(library)] if library in self._libraries_left:
                     self._libraries_left.remove(library)
                     raise _WantsLibrary(library)
-                case ["folder", str(path)]:
-                    self._wire.send(self._make_folder(path))
+                case ["files", str(action), list(paths)]:
+                    self._wire.send(self._scratch.change(action, paths))
                 case _:
                     self._watchdog.exchange = 0
                     return reply
-
-    def _make_folder(self, path: str) -> int:
-        """0, or an error number. Folders of the child's own making could hide files from us."""
-        try:
-            folder = Path(os.path.normpath(path))
-            if self._scratch not in folder.parents or len(path) > LONGEST_PATH:
-                return errno.EACCES
-            if self._new_folders == limits.NEW_FOLDERS:
-                return errno.EMLINK
-            folder.mkdir()
-            folder.chmod(
-                0o777
-            )  # The child may be another user. The scratch folder keeps others out.
-        except (OSError, ValueError) as error:
-            return getattr(error, "errno", None) or errno.EINVAL
-        self._new_folders += 1
-        return 0
 
     def _load(self) -> None:
         while not self._running and not self._unloadable:
@@ -201,11 +183,14 @@ class Session:
         self._start()
         self._position, self._loading = -1, Allowance(limits.LOADING_SECONDS)
         self._watchdog.allowances = (self._loading,)
-        job = [vars(self._program), int(self._extent), self._until, self.stopped_statements]
+        until = list(self._until) if self._until else None
+        job = [vars(self._program), int(self._extent), until, self.stopped_statements]
         self._wire.send(*job)
         match self._receive():  # believed too: the student's code has only been parsed
             case dict(stops):
-                self._stops = self._stops or stops
+                self._stops = self._stops or {
+                    name: [Stop(*stop) for stop in each] for name, each in stops.items()
+                }
             case _:
                 raise WireError
         while True:
@@ -214,6 +199,11 @@ class Session:
                     self._position = position
                     seconds = limits.EXERCISE_SECONDS if may_be_slow else limits.SCRATCH_SECONDS
                     self._watchdog.allowances = (self._loading, Allowance(seconds))
+                case ["checked", str(name), int(position), int(cells), int(check)] if (
+                    name in self._inner_stops
+                ):
+                    stop = Stop(position, cells, check)
+                    self._inner_stops[name] = latest([*self._inner_stops[name], stop])
                 case ["loaded", list(names)]:
                     names = [name for name in names if isinstance(name, str)]
                     self._defined = [name for name in self._program.wanted if name in names]

@@ -14,6 +14,7 @@ from hingelab.sandbox.sources import filename_of
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+DEMO_MAGIC = re.compile(r"\s*%%demo\b.*\n?")
 WRAPPING_MAGIC = re.compile(r"\A(\s*)%%(?:time|capture|prun|demo)\b.*|^%time +(?=\w)", re.MULTILINE)
 CONTINUED_MAGIC = re.compile(r"^[ \t]*[!%](?:.*\\\n)+.*", re.MULTILINE)
 BLOCK_START = re.compile(r"^(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b)", re.MULTILINE)
@@ -34,8 +35,12 @@ class Statement:
     text: str
     """By which the course's statements are known wherever they move."""
     filename: str
-    node: ast.stmt | Unparsed
+    node: ast.stmt | ast.Module | Unparsed
     code: CodeType | None = None
+
+    @property
+    def is_demo(self) -> bool:
+        return isinstance(self.node, ast.Module)
 
     @property
     def is_import(self) -> bool:
@@ -63,6 +68,8 @@ class Statement:
     def binds(self) -> frozenset[str]:
         if isinstance(self.node, Unparsed):
             return frozenset(re.findall(r"(?m)^[ \t]*def\s+(\w+)", self.text))
+        if self.is_demo:
+            return frozenset(map(_among_demos, _bound(self.node)))
         return frozenset(_bound(self.node))
 
     @cached_property
@@ -71,14 +78,21 @@ class Statement:
         names = set(_names(self.code)) if self.code else set()
         if names & {"get_ipython", "my_function"}:  # a magic's code, or the name, is still text
             names.update(re.findall(r"\w+", self.text))
+        if isinstance(self.node, ast.Module):
+            names.update(map(_among_demos, names - set(_bound(self.node))))
         return frozenset(names)
+
+
+def _among_demos(name: str) -> str:
+    """Demonstrations share their variables with each other alone."""
+    return f"demo:{name}"
 
 
 def _holds(node: ast.AST, kind: type) -> bool:
     return any(isinstance(each, kind) for each in ast.walk(node))
 
 
-def _bound(statement: ast.stmt) -> Iterator[str]:
+def _bound(statement: ast.AST) -> Iterator[str]:
     pending: list[ast.AST] = [statement]  # and no recursion, which a long `elif` chain would break
     while pending:
         match node := pending.pop():
@@ -120,6 +134,17 @@ def statements_of(source: str, lazy_annotations: bool = False) -> tuple[Statemen
         else:
             statements.append(Statement(text, filename, node, code))
     return tuple(statements)
+
+
+@lru_cache(CACHED_CELLS)
+def demo_statement(source: str) -> Statement:
+    """A `%%demo` cell is run whole."""
+    filename = filename_of(source)
+    try:
+        node = ast.parse(WRAPPING_MAGIC.sub(r"\1", source))
+        return Statement(source, filename, node, compile(node, filename, "exec"))
+    except UNPARSABLE:
+        return Statement(source, filename, ast.Module([], []))
 
 
 def nodes_of(source: str) -> list[ast.stmt]:

@@ -83,6 +83,13 @@ def as_a_cell() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def as_a_check() -> Iterator[None]:
+    """For judging a function in the middle of a cell."""
+    with replaced(_ONE_THREAD):
+        yield
+
+
 _running_thread: int | None = None
 
 

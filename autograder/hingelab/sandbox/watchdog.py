@@ -1,20 +1,18 @@
 """Stops a child that passes a limit, from outside, where its code cannot interfere."""
 
-import os
 import signal
 import sys
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from hingelab.sandbox import limits
 from hingelab.sandbox.failures import out_of_time
+from hingelab.sandbox.scratch import Scratch
 
 TICK = 0.05
 LAST_WORDS = 0.5
-BLOCK = 4096
 SEES_SLEEP = sys.platform == "linux"  # Windows says that every process is running
 
 
@@ -27,7 +25,7 @@ class Allowance:
 
 
 class Watchdog:
-    def __init__(self, pid: int, scratch: Path) -> None:
+    def __init__(self, pid: int, scratch: Scratch) -> None:
         import psutil  # here, because a notebook in a browser imports this file and has no psutil
 
         self.allowances: tuple[Allowance, ...] = ()
@@ -89,16 +87,8 @@ class Watchdog:
             if self.exchange and time.monotonic() - self._since > limits.WALL_SECONDS:
                 self.overloaded = True
                 return f"the machine gave the code too little time in {limits.WALL_SECONDS} s"
-        if self._bytes_written() > limits.SCRATCH_FOLDER:
+        if self._scratch.size() > limits.SCRATCH_FOLDER:
             return (
                 f"It was stopped at the limit of {limits.SCRATCH_FOLDER // limits.MB} MB of files."
             )
         return ""
-
-    def _bytes_written(self) -> int:
-        total = 0
-        for folder, _, names in os.walk(self._scratch):
-            for name in names:
-                with suppress(OSError):
-                    total += max(BLOCK, Path(folder, name).lstat().st_size)
-        return total

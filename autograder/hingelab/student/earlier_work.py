@@ -100,8 +100,8 @@ def _unchecked(name: str, saved: Saved) -> Function:
     """The notebook stands in for its own release, so that none of its demonstrations is run."""
     release = Assignment(saved.path.stem, saved.cells, saved.path.parent)
     program = replace(Program.of(release, saved.cells), wanted=[name])
-    with Here(program, saved.path.parent) as here:
-        return borrowed(name, here.loaded.raw_function(name))
+    function = Here(program, saved.path.parent).use(lambda here: here.loaded.raw_function(name))
+    return borrowed(name, function)
 
 
 def _say_once(text: str) -> None:

@@ -12,6 +12,7 @@ from IPython.core.getipython import get_ipython
 
 from hingelab.checks.verdicts import Verdict
 from hingelab.notebooks.assignment import Assignment
+from hingelab.sandbox.loader import names_of
 from hingelab.sandbox.wire import Function
 from hingelab.student.lookup import assignment_with, what_was_found
 
@@ -28,16 +29,14 @@ fetched: list[Function] = []
 
 
 def exercise_of(function: Function, caller: FrameType) -> tuple[str, Assignment]:
-    """By the name in the caller's `check(name)`: an alias or a decorator changes `__name__`."""
-    called = [name for name in caller.f_code.co_names if caller.f_globals.get(name) is function]
-    own_name = getattr(function, "__name__", "")
-    for name in dict.fromkeys([*called, own_name]):
+    for name in dict.fromkeys(names_of(function, caller)):
         if assignment := assignment_with(name, Path()):
             return name, assignment
     if not callable(function):
         raise TypeError("pass the function itself: its name, with no quotes and no ( )")
+    own_name = getattr(function, "__name__", function)
     raise ValueError(
-        f"{own_name or function} is not an exercise that hingelab has checks for. Keep the name "
+        f"{own_name} is not an exercise that hingelab has checks for. Keep the name "
         f"that its stub has. {what_was_found(Path())}"
     )
 

@@ -3,7 +3,6 @@
 import os
 import signal
 import sys
-import tempfile
 import traceback
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
@@ -14,23 +13,22 @@ from typing import Any
 
 from hingelab.sandbox import limits
 from hingelab.sandbox.calls import Live, Outcome, Request, on_copies
+from hingelab.sandbox.child.files import work_in
 from hingelab.sandbox.failures import CAUGHT, describe, site_among
 from hingelab.sandbox.formulas import from_formula
 from hingelab.sandbox.loader import Loaded
-from hingelab.sandbox.plan import Extent
+from hingelab.sandbox.plan import Extent, Stop
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.surroundings import Printed, alone, silenced
-from hingelab.sandbox.tracing import Tracer, noticed_settrace
+from hingelab.sandbox.tracing import noticed_settrace
 from hingelab.sandbox.wire import Function, TooLarge, Wire, pack, plain, unpack
 
 
 def serve(wire: Wire, scratch: str, on_demand: Collection[str] = ()) -> None:
-    os.chdir(scratch)
-    tempfile.tempdir = scratch  # or it would try folders out by deleting a file
+    work_in(scratch, wire)
     sys.meta_path.insert(0, _AskServer(wire, on_demand))
-    sys.path.insert(0, scratch)
+    sys.path[:0] = ["", scratch]  # a kernel imports from whichever folder is current
     sys.settrace = noticed_settrace
-    os.mkdir = partial(_ask_for_folder, wire)
     if sys.platform != "win32":
         signal.signal(signal.SIGUSR1, partial(_say_where_it_stopped, wire))
     wire.send("started", os.getpid())
@@ -39,18 +37,7 @@ def serve(wire: Wire, scratch: str, on_demand: Collection[str] = ()) -> None:
     loaded = Loaded(Program(**fields), in_sandbox=True)
     sys.modules["__main__"] = loaded.module  # where `pickle` looks for a notebook's classes
     with alone():  # once, and not for every call
-        _load(wire, loaded, Extent(extent), until, skipped)
-        _answer_calls(wire, loaded)
-
-
-def _ask_for_folder(wire: Wire, path: str, *_args: Any, **_kwargs: Any) -> None:
-    def ask() -> Any:
-        wire.send("folder", os.path.realpath(os.fsdecode(path)))
-        return wire.receive()
-
-    (error,) = Tracer.unseen(ask)
-    if error:
-        raise OSError(error, os.strerror(error), path)
+        _load_and_answer(wire, loaded, Extent(extent), Stop(*until) if until else None, skipped)
 
 
 def _say_where_it_stopped(wire: Wire, _signal: int, frame: FrameType | None) -> None:
@@ -61,22 +48,25 @@ def _say_where_it_stopped(wire: Wire, _signal: int, frame: FrameType | None) -> 
         os._exit(0)
 
 
-def _load(
-    wire: Wire, loaded: Loaded, extent: Extent, until: int | None, skipped: list[int]
+def _load_and_answer(
+    wire: Wire, loaded: Loaded, extent: Extent, until: Stop | None, skipped: list[int]
 ) -> None:
     plan = loaded.plan
-    wire.send_packed(pack(plan.earlier_stops(extent)))
+    stops = plan.earlier_stops(extent)
+    wire.send_packed(pack({name: [list(stop) for stop in each] for name, each in stops.items()}))
 
     def announce(position: int) -> None:
         statement = plan.statements[position]
         if not statement.only_defines:
             wire.send("at", position, statement.is_import or position in plan.needed)
 
-    loaded.run(extent, until, skipped, announce)
-    wire.send("loaded", loaded.defined())
+    loaded.on_statement = announce
+    loaded.on_check = lambda name, stop: wire.send("checked", name, *stop)
+    loaded.run(extent, until, skipped, then=lambda: _answer_calls(wire, loaded))
 
 
 def _answer_calls(wire: Wire, loaded: Loaded) -> None:
+    wire.send("loaded", loaded.defined())
     while True:
         name, explainer, requests = wire.receive()
         function = loaded.raw_function(name)
