@@ -65,3 +65,9 @@ def test_the_line_is_found(notebook, code, old, new, line):
     place = notebook.located(*cells).places[0]
     assert (place.code, place.line) == (cells[-1].rstrip(), line)
     assert "✗ wrong" in trace_text(trace(*notebook.judged(*cells))) or "shape" in place.text
+
+
+def test_two_of_three_results_in_each_others_place(notebook):
+    exchanged = changed(BACKWARD, "return dx, dw, db", "return db, dw, dx")
+    [place] = notebook.located(FORWARD, exchanged).places
+    assert place.line == 5 and "Look at the order" in place.text

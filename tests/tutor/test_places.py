@@ -257,3 +257,12 @@ def test_nothing_is_given_away_of_a_prediction_or_a_formula(notebook, code):
 def test_an_undefined_name_may_be_one_of_the_tutors_own(notebook, name):
     code = changed(SVM_LOOPS, "loss += margin", f"loss += {name}")
     assert notebook.located(code).places[0].line == 17
+
+
+def test_a_line_in_another_cell_is_named_with_its_function_and_marked_once(notebook):
+    helper = "def spread(scores):\n    top = np.sort(scores); low = np.cumsum(top)\n    return low"
+    own = "def svm_example_loss(scores, label, delta):\n    return np.median(spread(scores))"
+    first, second = notebook.located(helper, own).places
+    assert (first.code, first.line) == (own, 2)
+    assert "here or on line 2 of `spread`, or a step is missing" in first.text
+    assert (second.code, second.line) == (helper, 2)

@@ -9,7 +9,7 @@ from hingelab.checks.verdicts import Verdict
 from hingelab.tutor.crashes import crash
 from hingelab.tutor.examples import examples_of
 from hingelab.tutor.experiments import UNCHANGED, Lab
-from hingelab.tutor.lines import Program, python
+from hingelab.tutor.lines import Program, Source, python
 from hingelab.tutor.milestones import is_question
 from hingelab.tutor.narrowing import loop_behind, narrowed, other_end
 from hingelab.tutor.reading import Unreadable, read_work
@@ -42,18 +42,19 @@ class Diagnosis:
             if first.line not in written:
                 continue
             if earlier and earlier.line is not first.line:
-                left = f"This is left after the change at line {earlier.place().line}."
+                left = f"This is left after the change at line {earlier.number_from(first.line)}."
                 first = replace(first, text=f"{first.text} {left}")
             self.slips.append([first, *(each for each in others if each.line in written)])
 
     @property
     def remarks(self) -> list[Remark]:
-        by_line: dict[int, Remark] = {}
+        by_line: dict[tuple[Source, int], Remark] = {}
         for rank in range(MOST_PLACES):
             for remark in (slip[rank] for slip in self.slips if rank < len(slip)):
-                earlier = by_line.setdefault(remark.line.id, remark)
+                earlier = by_line.setdefault(remark.written_at, remark)
                 if not rank and remark.text not in earlier.text:
-                    by_line[remark.line.id] = replace(earlier, text=f"{earlier.text} {remark.text}")
+                    joined = f"{earlier.text} {remark.text}"
+                    by_line[remark.written_at] = replace(earlier, text=joined)
         return list(by_line.values())[:MOST_PLACES]
 
 
@@ -163,6 +164,6 @@ def _remarks(study: Study, repairs: list[Repair]) -> list[Remark]:
             *others[:1],
         ]
     if others and others[0].line is not seen.line:
-        text = f"{best.text} It shows on line {seen.place().line}. {seen.text}"
+        text = f"{best.text} It shows on line {seen.number_from(best.line)}. {seen.text}"
         return [replace(best, text=text), others[0]]
     return [best, seen]

@@ -10,7 +10,7 @@ from hingelab.tutor.examples import parts_of
 from hingelab.tutor.lines import Line, end_of, headings_above
 from hingelab.tutor.omissions import never_made, never_updated, unused
 from hingelab.tutor.recording import RETURNED, Site
-from hingelab.tutor.remarks import Remark, listed
+from hingelab.tutor.remarks import Remark, listed, numbers_of
 from hingelab.tutor.repairs import Repair
 from hingelab.tutor.study import Study
 from hingelab.tutor.substitution import Swap, behind, first_swap, result_site, suspects
@@ -128,26 +128,26 @@ def _stops_short(study: Study, swap: Swap) -> list[Remark]:
 
 
 def _goes_wrong(study: Study, swap: Swap, lines: list[Line]) -> list[Remark]:
+    if not lines:
+        return []
     name = subject(study, swap.site)
     when = " after the loop" if study.is_loop_result(swap.site) else ""
     right = right_so_far([name for line in lines for name in study.right_inputs(line)])
     wrong = on_example(study, f"{name}{when} {_difference(study, swap)}.")
     doubt = "Either this line is wrong, or a step is missing next to it."
-    if lines[1:]:
-        others = listed([str(line.origin.lineno) for line in lines[:-1]], "or")
-        doubt = f"The mistake is here or on line {others}, or a step is missing."
-    remarks = [Remark(lines[-1], f"{right} {wrong} {doubt}".strip())] if lines else []
+    *others, _ = numbers_of(lines, lines[-1])
+    if others:
+        doubt = f"The mistake is here or on line {listed(others, 'or')}, or a step is missing."
+    remark = Remark(lines[-1], f"{right} {wrong} {doubt}".strip())
     also = f"This line goes into {name}, and could not be confirmed as right."
-    return remarks + [Remark(line, also) for line in reversed(lines[:-1])]
+    return [remark, *(Remark(line, also) for line in reversed(lines[:-1]))]
 
 
 def _how_far(study: Study, swap: Swap, lines: list[Line]) -> str:
     right = right_so_far([name for line in lines for name in study.right_inputs(line)])
     wrong = on_example(study, f"{subject(study, swap.site)} {_difference(study, swap)}")
-    numbers = listed([str(line.origin.lineno) for line in lines])
-    return (
-        f"{right} {wrong} by line {lines[-1].origin.lineno}. It comes from lines {numbers}.".strip()
-    )
+    numbers = numbers_of(lines, study.program[0])
+    return f"{right} {wrong} by line {numbers[-1]}. It comes from lines {listed(numbers)}.".strip()
 
 
 def _wrong_count(study: Study) -> Remark | None:

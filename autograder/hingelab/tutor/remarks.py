@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hingelab.checks.verdicts import Place
-from hingelab.tutor.lines import Line
+from hingelab.tutor.lines import Line, Source
 
 LONGEST_QUOTE = 48
 
@@ -17,9 +17,18 @@ class Remark:
     focus: ast.expr | None = None
     """The expression concerned, which tells the line of a statement that has several."""
 
+    @property
+    def written_at(self) -> tuple[Source, int]:
+        """The same for two statements on one line."""
+        return self.line.source, _number(self.line, self.focus)
+
+    def number_from(self, other: Line) -> str:
+        """For a sentence at another line, which may lie in another function and cell."""
+        source, number = self.written_at
+        return str(number) if source is other.source else f"{number} of `{source.name}`"
+
     def place(self) -> Place:
-        source = self.line.source
-        number = _number(self.line, self.focus)
+        source, number = self.written_at
         return Place(number, self.text, source.cell, source.text, source.first_line)
 
 
@@ -29,6 +38,10 @@ def quoted(line: Line, node: ast.expr) -> str:
         half = LONGEST_QUOTE // 2 - 2
         text = f"{text[:half].rstrip()} … {text[-half:].lstrip()}"
     return f"`{text}`"
+
+
+def numbers_of(lines: Sequence[Line], seen_from: Line) -> list[str]:
+    return list(dict.fromkeys(Remark(line, "").number_from(seen_from) for line in lines))
 
 
 def listed(items: Sequence[str], word: str = "and") -> str:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from hingelab.tutor.edits import Edit, Scene, is_whole
 from hingelab.tutor.lines import is_numpy
@@ -27,6 +28,7 @@ FAMILIES = [
     ("any", "all"),
     ("append", "extend"),
 ]
+MOST_EXCHANGED = 6
 ALONG_AXES = ("sum", "mean", "max", "min", "amax", "amin", "argmax", "argmin", "norm", "reduce")
 
 
@@ -49,11 +51,20 @@ def token_edits(scene: Scene) -> Iterator[Edit]:
                 yield from _indices(scene, node)
             case ast.Call():
                 yield from _calls(scene, node)
+            case ast.Tuple() if not isinstance(parent, ast.Subscript):
+                yield from _exchanges(scene, node)
             case ast.Attribute(attr="T"):
                 yield scene.replaced(node, scene.line.quote(node.value), "shape")
             case ast.Name() if is_whole(scene.value(node), 0) or node.id in scene.counters:
                 for name in dict.fromkeys(scene.counters + scene.sizes + scene.positions):
                     yield scene.replaced(node, name, "name")
+
+
+def _exchanges(scene: Scene, node: ast.Tuple) -> Iterator[Edit]:
+    for first, second in combinations(range(min(len(node.elts), MOST_EXCHANGED)), 2):
+        items = [scene.line.quote(item) for item in node.elts]
+        items[first], items[second] = items[second], items[first]
+        yield scene.replaced(node, f"({', '.join(items)})", "order")
 
 
 def _assignments(scene: Scene) -> Iterator[Edit]:

@@ -87,7 +87,9 @@ def suspects(study: Study, site: Site, is_first_swap: bool) -> list[Line]:
         for line in study.writers(each)
     }
     found |= {heading for line in found for heading in _doubtful_headings(study, line)}
-    own = sorted((line for line in found if not line.added), key=lambda line: line.id)
+    home = study.line_of(site).source  # its helpers come before it, though they are listed after
+    own = [line for line in found if not line.added]
+    own.sort(key=lambda line: (line.source is home, line.id))
     return [line for line in own if not _only_hands_back(line)] or own
 
 

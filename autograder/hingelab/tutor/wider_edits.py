@@ -18,11 +18,7 @@ FUNCTIONS = ("np.exp({})", "np.log({})", "np.sqrt({})", "np.abs({})", "np.sign({
 def wider_edits(scene: Scene) -> Iterator[Edit]:
     yield from other_names(scene)
     for node, parent in scene.nodes:
-        if isinstance(node, ast.Tuple) and len(node.elts) == 2:
-            first, second = map(scene.line.quote, node.elts)
-            if not isinstance(parent, ast.Subscript):
-                yield scene.replaced(node, f"{second}, {first}", "order")
-        elif isinstance(node, ast.Constant) and type(node.value) in (int, float):
+        if isinstance(node, ast.Constant) and type(node.value) in (int, float):
             if not _is_exponent(node, parent):
                 single = [name for name, value in scene.arrays.items() if not value.ndim]
                 for name in dict.fromkeys([*scene.sizes, *single, "-np.inf"]):

@@ -10,7 +10,7 @@ from hingelab.checks.exercise import Array
 from hingelab.tutor.examples import ORDINARY, close
 from hingelab.tutor.lines import Line, headings_above
 from hingelab.tutor.recording import RETURNED, Site
-from hingelab.tutor.remarks import Remark, listed, quoted
+from hingelab.tutor.remarks import Remark, listed, numbers_of, quoted
 from hingelab.tutor.repairs import Repair
 from hingelab.tutor.study import Study
 
@@ -71,8 +71,8 @@ def on_repair(study: Study, repair: Repair, briefly: bool = False) -> Remark:
     right = [] if briefly else study.right_inputs(line, repair.recording)
     sentences = [right_so_far(right), _effect(study, repair), pointer]
     if edit.twins:
-        numbers = listed([str(twin.origin.lineno) for twin in edit.twins])
-        sentences.append(f"The same goes for line{'s' if edit.twins[1:] else ''} {numbers}.")
+        numbers = numbers_of(edit.twins, line)
+        sentences.append(f"The same goes for line{'s' if numbers[1:] else ''} {listed(numbers)}.")
     return Remark(line, " ".join(filter(None, sentences)), edit.focus)
 
 
@@ -92,7 +92,8 @@ def on_rival(study: Study, repair: Repair, rival: Repair) -> Remark:
         text = f"The missing step would work just as well after this line, as a change of `{name}`."
         return Remark(rival.edit.blamed, text)
     remark = on_repair(study, rival, briefly=True)
-    instead = f"A change here would do in place of one at line {repair.edit.blamed.origin.lineno}."
+    [number] = numbers_of([repair.edit.blamed], remark.line)
+    instead = f"A change here would do in place of one at line {number}."
     return replace(remark, text=f"{instead} {remark.text}")
 
 
