@@ -147,8 +147,17 @@ def _is_marked_by_staff(cell: Cell) -> bool:
 
 
 def identify(cells: Iterable[Cell], assignments: Iterable[Assignment]) -> Assignment | None:
-    """The assignment of which the cells define the most exercises, whatever the file is called."""
+    """The assignment whose exercises the cells define and check, whatever the file is called.
+
+    Definitions alone would not do, since a student may paste in all of an earlier week's.
+    """
     text = "\n".join(cell.source for cell in cells if len(cell.source) < 10**6)
     defined = set(re.findall(r"(?m)^[ \t]*(?:def +)?(\w+) *[(=]", text))
-    best = max(assignments, key=lambda each: len(defined & each.points.keys()), default=None)
+    checked = set(re.findall(r"\ncheck\((\w+)\)", text))
+
+    def likeness(each: Assignment) -> int:
+        own = defined & each.points.keys()
+        return len(own) + 2 * len(own & checked)
+
+    best = max(assignments, key=likeness, default=None)
     return best if best and defined & best.points.keys() else None
