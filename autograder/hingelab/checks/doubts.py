@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from hingelab.checks.verdicts import Verdict
+from hingelab.checks.verdicts import Result, Verdict
 from hingelab.checks.work import Work
 
 DOUBT = "Check by hand:"
@@ -32,6 +32,11 @@ def doubts(work: Work, verdicts: Sequence[Verdict]) -> Iterator[str]:
                 f"{DOUBT} {verdict.name} scored {verdict.score:g} here, "
                 f"but its check in the saved notebook shows {shown:g}."
             )
+
+
+def doubted(result: Result) -> list[str]:
+    """The exercises that its notes name."""
+    return [note.removeprefix(DOUBT).split()[0] for note in result.notes if note.startswith(DOUBT)]
 
 
 def _best_shown(name: str, notebook: bytes) -> float:

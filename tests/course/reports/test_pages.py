@@ -157,3 +157,13 @@ def test_the_zip_holds_each_students_own_self_contained_page(graded):
     for name, page in pages.items():
         assert set(re.findall(r"student\d+", page)) == {name.partition("_")[0]}
         assert not re.search(r'src=|url\(|href="[^#]', page)
+
+
+def test_a_doubted_score_is_listed_until_staff_give_their_own(course):
+    code = "from only_at_home import svm_initial_loss"
+    course.grade({"s001": dumps(solved(cells={"svm_initial_loss_code": code}))})
+    report = text_of((course.root / "reports/02_svm.html").read_text())
+    assert "1 to check by hand s001" in report and "repaired notebook" not in report
+    assert "To check by hand" in course.run("hingelab", "export", "02_svm").stderr
+    course.mark("s001", "svm_initial_loss", score=1)
+    assert "by hand" not in course.run("hingelab", "export", "02_svm").stderr

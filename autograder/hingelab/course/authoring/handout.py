@@ -6,12 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from hingelab.course.authoring.leaks import refuse_solutions
-from hingelab.course.authoring.stamps import released_files, released_folders
+from hingelab.course.authoring.stamps import released_folders
 from hingelab.course.authoring.wheel import wheel, zip_entry
 from hingelab.course.files import write_atomically
 from hingelab.course.layout import Course
-
-__all__ = ["released_files", "write_handout", "write_zip_without_solutions"]
 
 README = """# Getting started
 

@@ -26,6 +26,7 @@ class Standing:
     max_written: float
     lateness: Lateness
     extra_credit: dict[str, float] = field(default_factory=dict)  # included in the points above
+    doubted: bool = False  # the grader's limits may have cost points that staff have not scored
 
     def points(self, automatic_only: bool = False) -> dict[str, float | None]:
         return {**self.automatic, **({} if automatic_only else self.written)}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from shlex import quote
 
+from hingelab.checks.doubts import doubted
 from hingelab.checks.verdicts import Result
 from hingelab.course.grading.deadlines import Policy, read_policy
 from hingelab.course.grading.export import Standing
@@ -162,5 +163,6 @@ def _student(
         sum(assignment.written_points.values()),
         policy.lateness(student, record.origin),
         {name: mark.extra for name, mark in marks.items() if mark.extra},
+        any(name in marks and marks[name].manual is None for name in doubted(record.result)),
     )
     return Student(record, marks, standing)

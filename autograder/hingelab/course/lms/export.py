@@ -70,6 +70,8 @@ def export(
         notes = missing_totals(standings, automatic_only)
         notes += _check_extensions(shelf, standings, policy, None, Seating())
         data = export_csv(standings, automatic_only).encode()
+    if doubted := [each.student for each in standings if each.doubted]:
+        notes.append(counted("To check by hand, as the class report explains", doubted))
     if late := [each.student for each in standings if each.lateness.fraction]:
         notes.append(counted("Lost points for lateness", late))
     if untimed := [each.student for each in standings if policy.cannot_count_days(each.origin)]:

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from hingelab.course.authoring.handout import released_files, write_zip_without_solutions
+from hingelab.course.authoring.handout import write_zip_without_solutions
+from hingelab.course.authoring.stamps import released_files
 from hingelab.course.authoring.wheel import wheel
 from hingelab.course.grading.grading_key import grading_key
 from hingelab.course.grading.self_check import prove_grader

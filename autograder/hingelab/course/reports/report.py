@@ -51,6 +51,7 @@ def figures(assignment: Assignment, students: Sequence[Student]) -> dict[str, An
     return {
         "students": students,
         "graded": graded,
+        "doubted": [student for student in graded if student.standing.doubted],
         "struggling": [s for s, score in zip(graded, scores, strict=True) if score < top / 4],
         "median": median(scores or [0]),
         "bands": [
