@@ -1,5 +1,6 @@
 """Varied code is bounded, and leaves the kernel as it was."""
 
+import gc
 import random
 import sys
 import tracemalloc
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from hingelab.checks.verdicts import Verdict
 from hingelab.tutor.locate import COULD_NOT_FOLLOW, locate
+from hingelab.tutor.running import FILENAME
 from hingelab.tutor.trace import trace
 from support.drafts import SOFTMAX_LOOPS, SOFTMAX_TABLES, SVM_LOOPS, SVM_TABLES, changed
 
@@ -129,3 +131,22 @@ def test_any_jumble_of_lines_gives_the_same_answer_twice_and_keeps_its_score(not
         assert trace(function, key, verdict).steps
 
     check()
+
+
+def test_garbage_of_the_notebooks_is_not_collected_in_the_middle_of_a_run(notebook):
+    """Its `__del__` would run under the watch, and whatever the watch raised there is ignored."""
+    code = """
+    def svm_example_loss(scores, label, delta):
+        return len([[] for _ in range(2000)])
+    """
+    judged, callers = notebook.judged(code), []
+
+    def note_the_caller(_phase, _info):
+        callers.append(sys._getframe(1).f_code.co_filename)
+
+    gc.callbacks.append(note_the_caller)
+    try:
+        locate(*judged)
+    finally:
+        gc.callbacks.remove(note_the_caller)
+    assert callers and FILENAME not in callers and gc.isenabled()

@@ -1,5 +1,6 @@
 """Runs versions of a student's program within bounds, and counts the work that they take."""
 
+import gc
 import random
 import re
 import sys
@@ -80,7 +81,8 @@ class Runner:
         watch = _Watch(most_lines)
         value, error, failed_at = None, None, []
         exec(code, namespace)
-        previous = sys.gettrace()
+        previous, was_collecting = sys.gettrace(), gc.isenabled()
+        gc.disable()  # a stranger's `__del__` could swallow the stop, and end the watch
         sys.settrace(watch.enter)
         try:
             value = namespace[self.work.name](*[_made(each, namespace) for each in arguments])
@@ -89,6 +91,8 @@ class Runner:
             error = raised.with_traceback(None)
         finally:
             sys.settrace(previous)
+            if was_collecting:
+                gc.enable()
         self.spent += watch.lines + self._call_cost
         return Run(arguments, value, error, watch.counts, failed_at)
 
