@@ -183,9 +183,10 @@ const undo = () => exclusively("Not undone.", async () => {
 async function changeRubric(adding) {
   if (!card?.rubric || busy) return;
   const saved = await editRubric(card.cell, card.rubric, adding);
-  if (saved?.action) actions.push(saved.action);
+  if (!saved) return; // a needless request would swallow the next key
+  if (saved.action) actions.push(saved.action);
   await refresh();
-  if (saved) announce(saved);
+  if (saved.message) announce(saved);
 }
 
 function edit(field) {

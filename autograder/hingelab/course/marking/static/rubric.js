@@ -55,7 +55,7 @@ function editableRow(item) {
   return element("div", { className: "editable" }, text, weight, element("div", {}, item.id ? remove : "", used));
 }
 
-/** Resolves with the server's answer, or with nothing if the dialog is dismissed. */
+/** Resolves with the server's answer, or with nothing if the rubric on the page still holds. */
 export function editRubric(cell, rubric, adding) {
   const dialog = $("#rubric-dialog"), form = $("form", dialog);
   const rows = [...rubric.items, { text: "" }].map(editableRow);
@@ -65,9 +65,9 @@ export function editRubric(cell, rubric, adding) {
   dialog.showModal();
   $("textarea", adding ? rows.at(-1) : rows[0]).focus();
   return new Promise((done) => {
-    let sending = false;
+    let sending = false, refused;
     dialog.onclose = () => {
-      if (!dialog.open) done(); // or it is the late event of a dialog dismissed just before
+      if (!dialog.open) done(refused); // or it is the late event of a dialog dismissed just before
     };
     dialog.oncancel = (event) => {
       if (sending) event.preventDefault();
@@ -91,6 +91,7 @@ export function editRubric(cell, rubric, adding) {
         done(await send("rubric", { cell, items }));
         dialog.close();
       } catch (refusal) {
+        refused = { message: "" };
         const advice = refusal.conflict ? " Press Esc to see it." : "";
         $("output", dialog).textContent = `Not saved. ${refusal.message}${advice}`;
       } finally {
