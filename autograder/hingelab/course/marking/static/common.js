@@ -74,7 +74,9 @@ export async function signIn() {
   $("#who").textContent = localStorage.who;
 }
 
-export const isTyping = (event) => event.target.matches("textarea, input:not([type=checkbox])");
+/** A field keeps the focus for a moment after its dialog has closed. */
+export const isTyping = (event) =>
+  event.target.matches("textarea, input:not([type=checkbox])") && !event.target.closest("dialog:not([open])");
 
 /** By position too, since a French keyboard needs Shift for digits, and a Russian one has no F. */
 export function keyOf(event) {
