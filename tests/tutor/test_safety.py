@@ -5,6 +5,7 @@ import random
 import sys
 import tracemalloc
 from dataclasses import replace
+from traceback import walk_stack
 
 import numpy as np
 from hypothesis import given, settings
@@ -141,12 +142,12 @@ def test_garbage_of_the_notebooks_is_not_collected_in_the_middle_of_a_run(notebo
     """
     judged, callers = notebook.judged(code), []
 
-    def note_the_caller(_phase, _info):
-        callers.append(sys._getframe(1).f_code.co_filename)
+    def note_the_callers(_phase, _info):
+        callers.extend(frame.f_code.co_filename for frame, _ in walk_stack(sys._getframe()))
 
-    gc.callbacks.append(note_the_caller)
+    gc.callbacks.append(note_the_callers)
     try:
         locate(*judged)
     finally:
-        gc.callbacks.remove(note_the_caller)
+        gc.callbacks.remove(note_the_callers)
     assert callers and FILENAME not in callers and gc.isenabled()

@@ -151,8 +151,8 @@ def identify(cells: Iterable[Cell], assignments: Iterable[Assignment]) -> Assign
 
     Definitions alone would not do, since a student may paste in all of an earlier week's.
     """
-    text = "\n".join(cell.source for cell in cells if len(cell.source) < 10**6)
-    defined = set(re.findall(r"(?m)^[ \t]*(?:def +)?(\w+) *[(=]", text))
+    text = "".join(f"\n{cell.source}" for cell in cells if len(cell.source) < 10**6)
+    defined = set(re.findall(r"\n[ \t]*(?:def +)?(\w+) *[(=]", text))
     checked = set(re.findall(r"\ncheck\((\w+)\)", text))
 
     def likeness(each: Assignment) -> int:

@@ -215,7 +215,7 @@ class Session:
     def _outcome(self, callbacks: Sequence[Function]) -> Outcome:
         for _ in range(limits.CALLBACKS + 1):
             match self._receive():
-                case ["returned", value, *rest] if [type(each) for each in rest] == FIELD_TYPES:
+                case ["returned", value, *rest] if list(map(type, rest)) == FIELD_TYPES:
                     fields: list[Any] = [printable(x) if x and type(x) is str else x for x in rest]
                     return Outcome(value, *fields)
                 case ["callback", int(n), list(args), dict(kwargs)] if 0 <= n < len(callbacks):
