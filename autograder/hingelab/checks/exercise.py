@@ -71,7 +71,7 @@ class Slot:
     gradient_of: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Exercise:
     """A function that students write. The reference in `source/` supplies its right answers."""
 

@@ -1,6 +1,8 @@
 """The checks that every exercise gets, and their shares of its points."""
 
 from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,8 @@ VALUES_WEIGHT = 8
 LOSS_WEIGHTS = (3, 3, 1, 1)
 
 
-def checks_of(exercise: Exercise) -> list[Check]:
+@lru_cache(200)
+def checks_of(exercise: Exercise) -> Sequence[Check]:
     weights = LOSS_WEIGHTS if exercise.penalised else _shares(exercise)
     checks = [
         Check(part, test_values, weight, part)

@@ -13,15 +13,20 @@ SMALLEST_SCALE = 1e-30  # float32 holds little below this
 def near(got: Array, wanted: Array, tolerance: float, relative: bool = False) -> Array:
     """Which entries agree. Overflow gives inf or nan by chance, so those count as one value."""
     with np.errstate(all="ignore"):
-        floor = np.where(wanted == 0, 1, SMALLEST_SCALE) if relative else 1
-        close = np.abs(got - wanted) <= tolerance * np.maximum(floor, np.abs(wanted))
-    return np.where(np.isfinite(wanted), close, ~np.isfinite(got))
+        floor = np.where(wanted == 0, 1.0, SMALLEST_SCALE) if relative else 1.0
+        close: Array = np.abs(got - wanted) / np.maximum(floor, np.abs(wanted)) <= tolerance
+    return close if _all(close) else close | ~(np.isfinite(wanted) | np.isfinite(got))
 
 
 def agree(got: Array | None, wanted: Array, tolerance: float, relative: bool = False) -> bool:
     if got is None or got.shape != wanted.shape:
         return False
-    return bool(near(got, wanted, tolerance, relative).all())
+    return _all(near(got, wanted, tolerance, relative))
+
+
+def _all(truths: Array) -> bool:
+    """For a few entries, much quicker than NumPy's own."""
+    return int(np.count_nonzero(truths)) == truths.size
 
 
 @dataclass(frozen=True)

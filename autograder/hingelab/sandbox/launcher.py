@@ -95,6 +95,7 @@ def _start(folder: Path, *arguments: object, **options: Any) -> "subprocess.Pope
         "MPLBACKEND": "agg",
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
+        "LD_BIND_NOW": "1",  # or each child would look up the same symbols
         # Or glibc would grow the heap for each message's buffer, and shrink it again.
         "MALLOC_MMAP_THRESHOLD_": str(4 * MB),
         "MALLOC_TRIM_THRESHOLD_": str(8 * MB),

@@ -1,6 +1,7 @@
 """The way from a code object's filename back to the cell that it came from."""
 
 import hashlib
+import io
 import linecache
 import sysconfig
 from collections.abc import Sequence
@@ -39,8 +40,9 @@ def filename_of(source: str) -> str:
 def register(source: str, origins: Sequence[Origin]) -> None:
     """There are several origins where a block was split across cells."""
     filename = filename_of(source)
-    lines = [f"{line}\n" for line in source.split("\n")]
-    linecache.cache[filename] = (len(source), None, lines, filename)
+    if filename not in linecache.cache:
+        lines = io.StringIO(f"{source}\n", newline="\n").readlines()
+        linecache.cache[filename] = (len(source), None, lines, filename)
     _origins[filename] = origins
 
 

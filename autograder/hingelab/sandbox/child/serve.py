@@ -32,7 +32,10 @@ def serve(wire: Wire, scratch: str, on_demand: Collection[str] = ()) -> None:
     if sys.platform != "win32":
         signal.signal(signal.SIGUSR1, partial(_say_where_it_stopped, wire))
     wire.send("started", os.getpid())
+    do_job(wire)
 
+
+def do_job(wire: Wire) -> None:
     fields, extent, until, skipped = wire.receive()
     loaded = Loaded(Program(**fields), in_sandbox=True)
     sys.modules["__main__"] = loaded.module  # where `pickle` looks for a notebook's classes
