@@ -9,13 +9,13 @@ import numpy as np
 from hingelab.sandbox import limits
 from hingelab.sandbox.calls import Request
 from hingelab.sandbox.child.serve import do_job
-from hingelab.sandbox.plan import Extent
+from hingelab.sandbox.plan import Extent, Plan
 from hingelab.sandbox.program import Program
-from hingelab.sandbox.statements import DEMO_MAGIC
 from hingelab.sandbox.wire import Wire, WireError
 
 ROUNDS = 10
 TYPICAL = """
+import numpy as np
 def f(X, y, scale=1.0):
     rows = np.arange(len(X))
     table = np.maximum(0, X @ X.T - X[rows, y][:, None] + 1)
@@ -27,14 +27,12 @@ def f(X, y, scale=1.0):
 
 
 def rehearse(setup: str, course_cells: Sequence[str]) -> None:
-    """Serves a made-up notebook to nobody."""
+    """Reads the course's cells without running them, and serves a made-up notebook to nobody."""
+    Plan(Program(course_cells, [], setup, course_cells)).earlier_stops(Extent.NEEDED)
     arguments = [np.eye(3), np.arange(3), 0.5]
     requests = [Request(arguments).packed[0], Request(arguments, "count_lines").packed[0]]
     for number in range(ROUNDS):
-        lesson = [cell for cell in course_cells if not DEMO_MAGIC.match(cell)]
-        program = Program(
-            [*lesson, "import numpy as np", f"{TYPICAL}#{number}"], ["f"], setup, course_cells
-        )
+        program = Program([f"{TYPICAL}#{number}"], ["f"], setup, course_cells)
         script = BytesIO()
         grader = Wire(BytesIO(), script, limits.RESULT)
         grader.send(vars(program), int(Extent.NEEDED), None, [])
