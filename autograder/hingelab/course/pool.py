@@ -21,7 +21,8 @@ def cores() -> int:
 
 
 def favour_throughput() -> None:
-    """For this process and those it starts: a reply on the wire no longer interrupts its sender."""
+    """Here and in workers: garbage is sought less often, and no reply interrupts its sender."""
+    gc.set_threshold(20_000)
     if CAN_FORK:
         with suppress(OSError):  # some containers have no such policy
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

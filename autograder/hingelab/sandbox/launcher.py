@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Literal
 
-from hingelab.sandbox.limits import MB
 from hingelab.sandbox.wire import pack
 
 Guard = Literal["landlock", "user", "if_possible", "none"]
@@ -96,9 +95,6 @@ def _start(folder: Path, *arguments: object, **options: Any) -> "subprocess.Pope
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
         "LD_BIND_NOW": "1",  # or each child would look up the same symbols
-        # Or glibc would grow the heap for each message's buffer, and shrink it again.
-        "MALLOC_MMAP_THRESHOLD_": str(4 * MB),
-        "MALLOC_TRIM_THRESHOLD_": str(8 * MB),
     }
     command = [sys.executable, "-m", "hingelab.sandbox.child.server", *map(str, arguments)]
     streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import msgpack
 import numpy as np
@@ -20,6 +20,7 @@ MAX_ITEMS = 10_000
 MAX_DEPTH = 8
 
 _TUPLE_TAG = msgpack.ExtType(TUPLE, b"")
+_pack_array = msgpack.Packer().pack
 
 Function = Callable[..., Any]
 
@@ -112,10 +113,14 @@ def _key(copied: Any) -> Any:
 
 def pack(message: Any, functions: list[Function] | None = None) -> bytes:
     """Functions stay on this side, in `functions`. Only their positions in it cross."""
+    return _packer(functions)(message)
+
+
+def _packer(functions: list[Function] | None = None) -> Callable[[Any], bytes]:
+    """Worth keeping: each has a buffer so large that the heap grows for it, and shrinks again."""
     extend = partial(_extend, functions)
-    return bytes(
-        msgpack.packb(message, default=extend, strict_types=True, unicode_errors="replace")
-    )
+    packer = msgpack.Packer(default=extend, strict_types=True, unicode_errors="replace")
+    return cast(Callable[[Any], bytes], packer.pack)
 
 
 def unpack(data: bytes, function_at: Callable[[int], Any] = _foreign) -> Any:
@@ -135,7 +140,7 @@ def unpack(data: bytes, function_at: Callable[[int], Any] = _foreign) -> Any:
 def _extend(functions: list[Function] | None, value: Any) -> Any:
     if isinstance(value, np.ndarray):
         code = MATRIX if isinstance(value, np.matrix) else ARRAY
-        return msgpack.ExtType(code, msgpack.packb([value.dtype.str, value.shape, value.tobytes()]))
+        return msgpack.ExtType(code, _pack_array([value.dtype.str, value.shape, value.tobytes()]))
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, dict):
@@ -190,9 +195,10 @@ class Wire:
 
     def __init__(self, reader: IO[bytes], writer: IO[bytes], limit: int) -> None:
         self._reader, self._writer, self._limit = reader, writer, limit
+        self.pack = _packer()
 
     def send(self, *message: Any) -> None:
-        self.send_packed(pack(list(message)))
+        self.send_packed(self.pack(list(message)))
 
     def send_packed(self, data: bytes) -> None:
         try:

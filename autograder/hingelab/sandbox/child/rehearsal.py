@@ -11,6 +11,7 @@ from hingelab.sandbox.calls import Request
 from hingelab.sandbox.child.serve import do_job
 from hingelab.sandbox.plan import Extent, Plan
 from hingelab.sandbox.program import Program
+from hingelab.sandbox.statements import DEMO_MAGIC
 from hingelab.sandbox.wire import Wire, WireError
 
 ROUNDS = 10
@@ -27,15 +28,16 @@ def f(X, y, scale=1.0):
 
 
 def rehearse(setup: str, course_cells: Sequence[str]) -> None:
-    """Reads the course's cells without running them, and serves a made-up notebook to nobody."""
-    Plan(Program(course_cells, [], setup, course_cells)).earlier_stops(Extent.NEEDED)
+    """Serves a notebook to nobody. The course's cells in it are read, and never run."""
+    lesson = [cell for cell in course_cells if not DEMO_MAGIC.match(cell)]
+    skipped = list(range(len(Plan(Program(lesson, [], setup, course_cells)).statements)))
     arguments = [np.eye(3), np.arange(3), 0.5]
     requests = [Request(arguments).packed[0], Request(arguments, "count_lines").packed[0]]
     for number in range(ROUNDS):
-        program = Program([f"{TYPICAL}#{number}"], ["f"], setup, course_cells)
+        program = Program([*lesson, f"{TYPICAL}#{number}"], ["f"], setup, course_cells)
         script = BytesIO()
         grader = Wire(BytesIO(), script, limits.RESULT)
-        grader.send(vars(program), int(Extent.NEEDED), None, [])
+        grader.send(vars(program), int(Extent.NEEDED), None, skipped)
         grader.send("f", "", requests)
         with suppress(WireError):
             do_job(Wire(BytesIO(script.getvalue()), BytesIO(), script.tell()))

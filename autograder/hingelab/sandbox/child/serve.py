@@ -21,7 +21,7 @@ from hingelab.sandbox.plan import Extent, Stop
 from hingelab.sandbox.program import Program
 from hingelab.sandbox.surroundings import Printed, alone, silenced
 from hingelab.sandbox.tracing import noticed_settrace
-from hingelab.sandbox.wire import Function, TooLarge, Wire, pack, plain, unpack
+from hingelab.sandbox.wire import Function, TooLarge, Wire, plain, unpack
 
 
 def serve(wire: Wire, scratch: str, on_demand: Collection[str] = ()) -> None:
@@ -56,7 +56,7 @@ def _load_and_answer(
 ) -> None:
     plan = loaded.plan
     stops = plan.earlier_stops(extent)
-    wire.send_packed(pack({name: [list(stop) for stop in each] for name, each in stops.items()}))
+    wire.send_packed(wire.pack({name: list(map(list, each)) for name, each in stops.items()}))
 
     def announce(position: int) -> None:
         statement = plan.statements[position]
@@ -87,7 +87,7 @@ def _answer_calls(wire: Wire, loaded: Loaded) -> None:
 
 def _reply(wire: Wire, outcome: Outcome) -> bool:
     """Whether the call succeeded."""
-    data = pack(["returned", *vars(outcome).values()])
+    data = wire.pack(["returned", *vars(outcome).values()])
     if len(data) > limits.RESULT:
         return _reply(wire, Outcome(error=describe(TooLarge())))
     wire.send_packed(data)
