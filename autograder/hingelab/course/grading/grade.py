@@ -8,8 +8,6 @@ from pathlib import Path
 from shlex import quote
 from typing import Literal
 
-from tqdm import tqdm
-
 from hingelab.course.authoring.stamps import require_fresh
 from hingelab.course.grading.grader import Grader
 from hingelab.course.grading.grading_key import checks_digest, grading_keys, scoring_digest
@@ -25,7 +23,6 @@ from hingelab.course.nbgrader.gradebook import Gradebook, open_gradebook
 from hingelab.course.nbgrader.settings import read_settings, student_ids
 from hingelab.course.nbgrader.snapshot import graded_origins
 from hingelab.course.pool import favour_throughput
-from hingelab.course.reports.publish import prepare_pages, publish
 from hingelab.errors import UserError
 from hingelab.notebooks.assignment import Assignment
 from hingelab.sandbox.escape_trial import prove_confinement, refusal
@@ -86,6 +83,8 @@ def grade(
                 grader = grader or stack.enter_context(_proven_grader(course, assignment, confined))
                 gradebook.invalidate(each.student for each in changed)
                 _grade_and_record(grader, gradebook, changed, fingerprints)
+        from hingelab.course.reports.publish import publish
+
         students, warnings = publish(course, assignment, collected.submissions)
         unfinished = half_done(Shelf(course.root, assignment_id))
 
@@ -148,14 +147,17 @@ def _grade_and_record(
     submissions: Sequence[Submission],
     fingerprints: dict[str, str],
 ) -> None:
-    with (
-        grading(grader, submissions) as batches,
-        tqdm(total=len(submissions), desc="Grading", unit=" notebooks", disable=None) as bar,
-    ):
-        prepare_pages(grader.assignment)  # while nothing is ready to be saved
-        for batch in batches:
-            gradebook.save(batch, fingerprints)
-            bar.update(len(batch))
+    with grading(grader, submissions) as batches:
+        # Loaded only now, so that no worker waits for them or inherits them.
+        from tqdm import tqdm
+
+        from hingelab.course.reports.publish import prepare_pages
+
+        prepare_pages(grader.assignment)
+        with tqdm(total=len(submissions), desc="Grading", unit=" notebooks", disable=None) as bar:
+            for batch in batches:
+                gradebook.save(batch, fingerprints)
+                bar.update(len(batch))
 
 
 def _left_behind(students: Sequence[Student], assignment_id: str) -> list[str]:
