@@ -4,12 +4,11 @@ import inspect
 import io
 import os
 import re
-import shutil
 import traceback
 from collections.abc import Generator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory
 from textwrap import indent
 from types import ModuleType
 from typing import Any
@@ -49,9 +48,8 @@ def run_under_pytest(checks: Sequence[Check], attempt: Attempt) -> dict[str, Seq
         for name in LENGTHENING_MESSAGES:
             patch.delenv(name, raising=False)
         # Left to itself, `tmp_path` would first clear up after the user's other pytest runs.
-        scratch = mkdtemp()
-        status = pytest.main([*options, f"--basetemp={scratch}/tmp", str(here)], [plugin])
-        shutil.rmtree(scratch, ignore_errors=True)  # the sandbox allows no deleting
+        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            status = pytest.main([*options, f"--basetemp={scratch}/tmp", str(here)], [plugin])
     if fault := plugin.fault or plugin.student_function.fault:
         raise fault
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
